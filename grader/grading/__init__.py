@@ -1,0 +1,1 @@
+"""Problems, checks, shrinking and the result record."""

@@ -1,0 +1,1 @@
+"""The student's process, its limits and the wire to it."""

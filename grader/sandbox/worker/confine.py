@@ -1,0 +1,103 @@
+"""Takes away a forked process's rights before it runs any of the student's code."""
+
+import ctypes
+import os
+import resource
+import signal
+from contextlib import suppress
+from typing import Any
+
+from . import files, users
+
+MAX_FILE_BYTES = 32 << 20
+_MAX_OPEN_FILES = 64
+_PR_SET_PDEATHSIG = 1
+
+
+class Unavailable(Exception):
+    """This machine cannot keep student code in."""
+
+
+class Confinement:
+    """Prepared once in the fork server and applied in each child.
+
+    `mode` is "required", "preferred" (only where Landlock makes it painless) or "off".
+    """
+
+    def __init__(self, mode: str, protected: list[str]) -> None:
+        self._protected = protected
+        self._reads = None
+        self._filter: Any = None
+        self._refusal = ""
+        self.uid: int | None = None
+        landlock = mode != "off" and files.available()
+        if not landlock and mode != "required":
+            return
+        if not landlock and os.geteuid() != 0:
+            self._refusal = "the kernel offers no Landlock, and only root can switch users"
+            return
+        try:
+            from . import syscalls
+        except (ImportError, OSError, RuntimeError):
+            self._refusal = "libseccomp is not installed" if mode == "required" else ""
+            return
+        self._filter = syscalls.build_filter()
+        if landlock:
+            self._reads = files.readable(protected)
+        if os.geteuid() == 0 and mode == "required":
+            self.uid = users.spare_uid(must_own_nothing=not landlock)
+            users.keep_imports_reachable()
+
+    @property
+    def isolated(self) -> bool:
+        """Whether nothing that one process writes can be read by a later one."""
+        return self._reads is not None
+
+    def apply(self, scratch: str, cpu_seconds: float, memory_mb: int) -> None:
+        if self._refusal:
+            raise Unavailable(self._refusal)
+        os.chdir(scratch)
+        os.umask(0o077)
+        os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
+        _set_limits(cpu_seconds, memory_mb)
+        rules = self._reads and files.ruleset(self._reads, scratch)
+        if self.uid is not None:
+            os.chown(scratch, self.uid, self.uid)
+            users.become(self.uid)
+            self._check_file_modes()
+        # After the change of user, which clears it.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if rules:
+            ctypes.set_errno(0)
+            rules.apply()
+        if self._filter:
+            self._filter.load()
+
+    def _check_file_modes(self) -> None:
+        import numpy
+
+        if not os.access(numpy.__file__, os.R_OK):
+            folder = os.path.dirname(os.path.dirname(os.path.realpath(numpy.__file__)))
+            raise Unavailable(f"other users cannot read {folder} (chmod -R o+rX would let them)")
+        if not self.isolated and (exposed := list(filter(users.reachable, self._protected))):
+            raise Unavailable(
+                f"the kernel offers no Landlock, and every user can read {', '.join(exposed)} "
+                "(chmod o-rwx would stop that)"
+            )
+
+
+def _set_limits(cpu_seconds: float, memory_mb: int) -> None:
+    with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+        score.write("1000")
+    with open("/proc/self/statm") as sizes:
+        mapped = int(sizes.read().split()[0]) * resource.getpagesize()
+    for limit, value in (
+        (resource.RLIMIT_AS, mapped + (memory_mb << 20)),
+        (resource.RLIMIT_CPU, int(cpu_seconds) + 2),  # Only a backstop for the grader's watchdog.
+        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
+        (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        ceiling = resource.getrlimit(limit)[1]
+        allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(limit, (allowed, allowed))

@@ -1,0 +1,1 @@
+"""Distributions, exact errors and sample-size bounds: pure NumPy, no I/O."""

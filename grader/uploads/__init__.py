@@ -1,0 +1,1 @@
+"""From what a student uploaded to the files that are graded."""

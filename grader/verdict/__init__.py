@@ -1,0 +1,1 @@
+"""The sequential test and its error rates: pure."""
