@@ -1,1 +1,47 @@
+"""pacgrade's public names. Each is imported on first use, so that the command starts quickly."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grader.grading import answers as answers
+    from grader.grading.answers import Invalid as Invalid
+    from grader.grading.answers import Wrong as Wrong
+    from grader.grading.clues import Clues as Clues
+    from grader.grading.concepts import Concepts as Concepts
+    from grader.grading.problem import Problem as Problem
+    from grader.grading.record import Mark as Mark
+    from grader.grading.record import Picture as Picture
+    from grader.grading.task import Trial as Trial
+    from grader.sandbox.student import Oracle as Oracle
+    from grader.theory import bounds as bounds
+    from grader.theory import distributions as distributions
+    from grader.theory.arrays import Array as Array
+    from grader.theory.bounds import Sizes as Sizes
+    from grader.theory.rng import Rng as Rng
+
+_HOMES = {
+    "Array": "theory.arrays",
+    "Clues": "grading.clues",
+    "Concepts": "grading.concepts",
+    "Invalid": "grading.answers",
+    "Mark": "grading.record",
+    "Oracle": "sandbox.student",
+    "Picture": "grading.record",
+    "Problem": "grading.problem",
+    "Rng": "theory.rng",
+    "Sizes": "theory.bounds",
+    "Trial": "grading.task",
+    "Wrong": "grading.answers",
+    "answers": "grading.answers",
+    "bounds": "theory.bounds",
+    "distributions": "theory.distributions",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    home = import_module(f"grader.{_HOMES[name]}")
+    return home if _HOMES[name].endswith(f".{name}") else getattr(home, name)

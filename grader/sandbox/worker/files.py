@@ -34,7 +34,9 @@ def readable(protected: list[str]) -> list[tuple[str, FSAccess]]:
         *(copy for root in roots for copy in glob("python*/*-packages/grader", root_dir=root)
           for copy in [os.path.join(root, copy)]),
     }  # fmt: skip
-    return [rule for root in roots - hidden if os.path.exists(root) for rule in _around(root, hidden)]
+    return [
+        rule for root in roots - hidden if os.path.exists(root) for rule in _around(root, hidden)
+    ]
 
 
 def _around(path: str, hidden: set[str]) -> Iterator[tuple[str, FSAccess]]:

@@ -1,0 +1,134 @@
+"""Learning disjunctions with ELIM."""
+
+import numpy as np
+
+from grader import Array, Clues, Problem, Rng, Sizes, Wrong
+
+from .disjunctions import BOUND, DISJUNCTIONS, SCENARIOS, random_target, satisfying
+
+problem = Problem("Disjunctions by elimination", n=20)
+
+
+def verify(literals: Array, X: Array, y: Array) -> None:
+    negatives = X[y == 0]
+    ones = negatives.sum(axis=0)
+    times_true = np.array([ones, len(negatives) - ones]).T
+    mismatch = (times_true == 0) != literals
+    if not mismatch.any():
+        return
+    variable, negated = np.argwhere(mismatch)[0]
+    number = f"{'-' * negated}{variable + 1}"
+    name = f"{number} ({'¬' * negated}x{variable + 1}, column {variable})"
+    if not literals[variable, negated]:
+        raise Wrong(f"Literal {name} is missing, but no negative example makes it true.")
+    row = np.flatnonzero((y == 0) & (X[:, variable] != negated))[0]
+    raise Wrong(f"Literal {name} was kept, but it is true on row {row}, whose label is 0.")
+
+
+@problem.learner(DISJUNCTIONS, BOUND, verify=verify, vary="n")
+def elim(X: Array, y: Array) -> list[int]:
+    """Run ELIM on a sample that some disjunction labels.
+
+    X: an m × n array of bits; column 0 is x1. y: m labels, each 0 or 1.
+
+    Return every literal that ELIM keeps, counting from 1: 3 is x3 and -3 is ¬x3.
+    Both may be present. No literals at all means "always false".
+    """
+
+
+for scenario in SCENARIOS:
+    elim.scenario()(scenario)
+
+
+def _sample(rng: Rng, m: int, n: int, size: int) -> tuple[Array, Array]:
+    """About half the rows are negative, and many wrong literals are true on few of them."""
+    target = random_target(rng, n, size)
+    elsewhere = abs(rng.bits(n) - rng.uniform(0, min(0.5, 6 / m), size=n))
+    return rng.coins(satisfying(target, 0.7 / max(size, 1), elsewhere), (m, n)), target
+
+
+@elim.cases(16)
+def no_negatives(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Every label is 1, so nothing can be eliminated."""
+    n = rng.integers(1, 7)
+    target = random_target(rng, n, 1)
+    return rng.coins(satisfying(target, 1.0, np.full(n, 0.5)), (rng.integers(1, 9), n)), target
+
+
+@elim.cases(16)
+def always_false(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """The target has no literals, and often none survives."""
+    n = rng.integers(1, 7)
+    return rng.bits((rng.integers(1, 20), n)), random_target(rng, n, 0)
+
+
+@elim.cases(16)
+def square(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """As many rows as variables."""
+    n = rng.integers(2, 13)
+    return _sample(rng, n, n, rng.integers(1, n + 1))
+
+
+@elim.cases(12)
+def wide(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """More variables than a 64-bit number has bits."""
+    return _sample(rng, rng.integers(2, 40), rng.choice([65, 70, 130, 260]), rng.integers(1, 12))
+
+
+@elim.cases(10)
+def tall(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Hundreds or thousands of rows, some of which alone rule out a literal."""
+    if rng.integers(0, 2):
+        return _sample(rng, rng.integers(1500, 4000), 10, 1)
+    # Exactly 256 or 512 negative rows agree: a count kept in one byte reads zero.
+    return np.tile(rng.bits(3), (rng.choice([256, 512]), 1)), random_target(rng, 3, 0)
+
+
+@elim.efficiency()
+def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """200 variables and 600 rows: there are 3²⁰⁰ disjunctions."""
+    return _sample(rng, 600, 200, 30)
+
+
+@elim.hint
+def flipped(clues: Clues) -> bool:
+    """Every literal has the opposite sign. Work through one negative example: which literals does
+    it rule out, those that it makes true or those that it makes false?"""
+    return clues.fixed_by(lambda answer, X, y: [-literal for literal in answer])
+
+
+@elim.hint
+def from_zero(clues: Clues) -> bool:
+    """Your variables are numbered from 0. Literals count from 1, since 0 has no negative."""
+    return (
+        clues.always(lambda answer, X, y: all(abs(literal) < X.shape[1] for literal in answer))
+        and clues.fails_with("0 is not a literal", "Literal")
+        and any(0 in each for each in clues.answers)
+    )
+
+
+@elim.hint
+def wrong_examples(clues: Clues) -> bool:
+    """You eliminate on the positive examples. Which label proves that a literal is not in the
+    target?"""
+    return clues.right_for(lambda X, y: (X, 1 - y)) or clues.right_for(lambda X, y: (X, 0 * y))
+
+
+@elim.hint
+def no_negative_examples(clues: Clues) -> bool:
+    """It goes wrong only when no example is negative. What is left if nothing is eliminated?"""
+    return clues.only_when(lambda X, y: y.all(), share=0.9)
+
+
+@elim.hint
+def one_sign(clues: Clues) -> bool:
+    """You never return a negated literal. ELIM starts from both literals of every variable."""
+    return clues.always(lambda answer, X, y: all(literal > 0 for literal in answer)) and any(
+        clues.answers
+    )
+
+
+@elim.hint
+def too_wide(clues: Clues) -> bool:
+    """It goes wrong only with many variables. Do you pack a row into a fixed-width number?"""
+    return clues.only_when(lambda X, y: X.shape[1] > 32, share=0.7)

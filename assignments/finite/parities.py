@@ -1,0 +1,93 @@
+"""Parities, and distributions on which they are hard to learn. A parity is a vector of n bits."""
+
+import numpy as np
+
+from grader import Array, Concepts, Rng, Sizes, answers, distributions
+
+Product = distributions.Product
+
+
+def label(bits: Array, X: Array) -> Array:
+    return np.asarray(X @ bits & 1)
+
+
+def error(bits: Array, target: Array, distribution: Product) -> float:
+    """The two differ where the parity of their difference is odd: (1 − E[(−1)^parity]) / 2."""
+    return (1 - distribution.expectation(if_zero=1.0, if_one=1.0 - 2 * (bits ^ target))) / 2
+
+
+PARITIES = Concepts(
+    label=label,
+    read=lambda answer, X, y: answers.integers(answer, 0, 1, X.shape[1]),
+    error=error,
+    axes=("rows variables", "variables"),
+)
+
+
+def uniform(rng: Rng, s: Sizes) -> tuple[Product, Array]:
+    """Fair bits, so the equations almost surely have one solution."""
+    return Product(np.full(s.n, 0.5)), rng.bits(s.n)
+
+
+def sparse(rng: Rng, s: Sizes) -> tuple[Product, Array]:
+    """Most bits are 0, so each equation says little, and any first few leave much undecided."""
+    return Product(rng.uniform(0, min(1, 2.5 / s.n), size=s.n)), rng.bits(s.n)
+
+
+def stuck_bits(rng: Rng, s: Sizes) -> tuple[Product, Array]:
+    """Some variables are always 0 and some always 1, so there are columns without a pivot."""
+    return Product(rng.integers(0, 3, size=s.n) / 2), rng.bits(s.n)
+
+
+def low_rank(rng: Rng, s: Sizes) -> tuple[Product, Array]:
+    """Fewer distinct examples than variables, so many parities fit and many variables are free."""
+    points = rng.bits((s.n // 2 + 1, s.n))
+    return Product(points, rng.uniform(0.2, 1, size=len(points))), rng.bits(s.n)
+
+
+def rare_equations(rng: Rng, s: Sizes) -> tuple[Product, Array]:
+    """One example comes up most of the time. The informative ones are rare, and together weigh
+    several times ε, so a learner that skips examples misses too many."""
+    rare = min(0.9, 5 * s.eps)
+    return Product(rng.bits((s.n, s.n)), [1 - rare] + [rare / s.n] * (s.n - 1)), rng.bits(s.n)
+
+
+SCENARIOS = (uniform, sparse, stuck_bits, low_rank, rare_equations)
+
+
+def few_equations(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """No more equations than unknowns."""
+    n = rng.integers(2, 13)
+    return rng.bits((rng.integers(1, n + 1), n)), rng.bits(n)
+
+
+def dependent_rows(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Rows that are sums of other rows mod 2, with zero rows and equal columns among them."""
+    n = rng.integers(3, 11)
+    rank = rng.integers(1, n)
+    return rng.bits((rng.integers(3, 2 * n), rank)) @ rng.bits((rank, n)) & 1, rng.bits(n)
+
+
+def late_rank(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Hundreds or thousands of rows, where the last few settle what the others leave open."""
+    n = rng.integers(4, 9)
+    early = rng.bits((rng.choice([150, 600, 2200]), 2)) @ rng.bits((2, n)) & 1
+    return np.concatenate([early, rng.bits((n, n))]), rng.bits(n)
+
+
+def wide(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """More variables than a 64-bit number has bits."""
+    n = rng.integers(65, 73)
+    X = rng.bits((rng.choice([6, 12, 24, n + 5]), n))
+    # Some rows live wholly beyond the first 64 columns, and some before the last 64.
+    X[: len(X) // 3, :64] = 0
+    X[len(X) // 3 : 2 * len(X) // 3, -64:] = 0
+    return X[rng.permutation(len(X))], rng.bits(n)
+
+
+def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """100 variables and 160 rows: there are 2¹⁰⁰ parities."""
+    return rng.bits((160, 100)), rng.bits(100)
+
+
+CASES = ((few_equations, 30), (dependent_rows, 30), (late_rank, 6), (wide, 8))

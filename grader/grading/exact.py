@@ -1,0 +1,78 @@
+"""Runs an exact or efficiency check: groups of inputs, each answer verified."""
+
+from collections.abc import Iterator
+from itertools import tee
+from typing import NamedTuple
+
+from grader.grading.assignment import Check
+from grader.grading.draws import Draws
+from grader.grading.record import GroupResult, Outcome
+from grader.grading.task import Group, Parts, Task
+from grader.sandbox.messages import Failure
+from grader.sandbox.student import Call, Reply, Student
+from grader.theory.rng import Rng
+
+
+class Case(NamedTuple):
+    task: Task
+    parts: Parts
+    arguments: Parts
+    seed: int
+    call: Call
+
+    @classmethod
+    def of(cls, task: Task, parts: Parts, seed: int) -> "Case":
+        arguments = task.arguments(*parts)
+        return cls(task, parts, arguments, seed, task.call(arguments, seed))
+
+
+class Observation(NamedTuple):
+    case: Case
+    reply: Reply
+    failure: Failure | None
+
+
+def observe(student: Student, case: Case) -> Observation:
+    reply = student.call(case.call)
+    return Observation(case, reply, case.task.judge(reply, case.arguments))
+
+
+def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list[Observation]]:
+    """Each group is an equal share of the credit, earned if every case in it is right."""
+    groups = check.groups
+    seen: list[list[Observation]] = [[] for _ in groups]
+    remaining = list(range(len(groups)))
+    # One stream of calls for all groups. If the process dies, the next group starts a new one.
+    while remaining:
+        stream = ((i, case) for i in remaining for case in _cases(check, *groups[i], draws))
+        sent, awaited = tee(stream)
+        for reply in student.map(case.call for _, case in sent):
+            position, case = next(awaited)
+            seen[position].append(Observation(case, reply, case.task.judge(reply, case.arguments)))
+        remaining = [i for i in remaining if i > position]
+        if reply.failure and reply.failure.kind in ("unwritten", "missing"):
+            for i in [i for i in remaining if groups[i][0] is case.task]:
+                seen[i].append(seen[position][-1])
+                remaining.remove(i)
+    several = len(check.functions) > 1
+    results = [
+        GroupResult(
+            f"{task.name}: {group.name}" if several else group.name,
+            group.description,
+            sum(each.failure is None for each in observations),
+            group.cases,
+            next((each.failure.kind for each in observations if each.failure), None),
+        )
+        for (task, group), observations in zip(groups, seen, strict=True)
+    ]
+    credit = sum(result.passed == result.total for result in results) / len(results)
+    return Outcome(credit=credit, groups=results), [each for group in seen for each in group]
+
+
+def _cases(check: Check, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
+    def build(rng: Rng, seed: int) -> tuple[Case, int]:
+        case = Case.of(task, group.draw(rng, check.sizes), seed)
+        return case, 9 * len(case.call.payload)
+
+    for index in range(group.cases):
+        yield draws.make((check.name, check.kind, task.name, group.name, index), build)

@@ -1,0 +1,137 @@
+"""The one grading function behind the self-check, Gradescope and regrades."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+
+import numpy
+from msgspec.structs import replace
+
+from grader.grading import evidence, hints
+from grader.grading.assignment import PUBLIC_SHARE, Assignment, Check
+from grader.grading.draws import Draws
+from grader.grading.exact import Observation, run_exact
+from grader.grading.faults import blame
+from grader.grading.pac import run_pac
+from grader.grading.record import Evidence, Outcome, Result
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.messages import Failure
+from grader.sandbox.program import Program, Submission, survey
+from grader.sandbox.student import Student
+from grader.version import __version__
+
+VERSIONS = {"pacgrade": __version__, "python": sys.version.split()[0], "numpy": numpy.__version__}
+
+
+def grade(
+    assignment: Assignment,
+    submission: Submission | Failure,
+    sandbox: Sandbox,
+    draws: Draws,
+    *,
+    checks: Sequence[Check] | None = None,
+    search: int = 1,
+    public_first: bool = False,
+    progress: Callable[[Check], None] = lambda check: None,
+) -> Result:
+    """Grades `checks` (all, by default). A `Failure` stands for an upload that cannot be graded.
+
+    On public draws, a check is repeated on up to `search` series until it fails. `public_first`
+    ends every public run before the first hidden draw, as is done anyway if the sandbox would let
+    one process leave files for the next. `progress` is told of each check as it starts.
+    Raises GraderError if student code cannot be run at all.
+    """
+    began = time.monotonic()
+    checks = assignment.checks if checks is None else checks
+    result = Result(
+        assignment=assignment.name,
+        title=assignment.title,
+        fingerprint=draws.fingerprint,
+        versions=VERSIONS,
+    )
+    if isinstance(submission, Failure):
+        return _unloadable(result, checks, submission)
+    program = survey(sandbox, submission, assignment.functions, assignment.memory_mb)
+    result = replace(
+        result, graded_file=submission.main, notes=program.notes, imports=program.imports
+    )
+    if program.failure:
+        return _unloadable(result, checks, program.failure)
+    job = _Job(assignment, sandbox, program)
+    early = {}
+    if draws.public is not draws and (public_first or not program.isolated):
+        early = {id(check): job.public_evidence(check, draws.public) for check in checks}
+    results = []
+    for check in checks:
+        progress(check)
+        if draws.public is draws:
+            outcome = job.public_outcome(check, draws, search)
+        else:
+            outcome = job.hidden_outcome(check, draws, early.get(id(check)))
+        results.append(check.result(outcome))
+    return replace(result, checks=results, seconds=time.monotonic() - began)
+
+
+def _unloadable(result: Result, checks: Sequence[Check], failure: Failure) -> Result:
+    outcome = Outcome(failure=failure, evidence=Evidence(hint=hints.from_failure(failure)))
+    return replace(result, failure=failure, checks=[check.result(outcome) for check in checks])
+
+
+class _Job:
+    def __init__(self, assignment: Assignment, sandbox: Sandbox, program: Program) -> None:
+        self._assignment = assignment
+        self._sandbox = sandbox
+        self._program = program
+
+    def public_outcome(self, check: Check, draws: Draws, search: int) -> Outcome:
+        outcome, seen = self._run(check, draws)
+        for series in range(1, search):
+            if outcome.credit < 1:
+                break
+            outcome, seen = self._run(check, Draws(self._assignment.name, series=series))
+        return replace(outcome, evidence=self.public_evidence(check, draws, seen))
+
+    def hidden_outcome(self, check: Check, draws: Draws, early: Evidence | None) -> Outcome:
+        outcome, _ = self._run(check, draws)
+        needs_example = bool(outcome.failure_kinds - {"unwritten", "missing"})
+        found = early or self.public_evidence(check, draws.public, None if needs_example else [])
+        if not needs_example:
+            found = replace(found, example=None, hint=None)
+        return replace(outcome, evidence=found)
+
+    def public_evidence(
+        self, check: Check, draws: Draws, seen: list[Observation] | None = None
+    ) -> Evidence:
+        """Explains the failures in `seen`; if that is None, it looks for some first."""
+        if not set(check.functions) & set(self._program.defined):
+            return Evidence()
+        try:
+            with self._student(check, draws, PUBLIC_SHARE) as student:
+                drawn = evidence.pictures(check, student, draws)
+                student.restart()
+                if seen is None:
+                    seen = evidence.public_observations(check, student, draws)
+                return replace(evidence.explain(check, student, seen), pictures=drawn)
+        except Exception as error:
+            return Evidence(fault=blame(error, self._assignment.source))
+
+    def _run(self, check: Check, draws: Draws) -> tuple[Outcome, list[Observation]]:
+        if not set(check.functions) & set(self._program.defined):
+            return Outcome(failure=Failure("missing", ", ".join(check.functions))), []
+        run = run_pac if check.kind == "pac" else run_exact
+        try:
+            with self._student(check, draws, 1.0) as student:
+                outcome, seen = run(check, student, draws)
+        except Exception as error:
+            return Outcome(fault=blame(error, self._assignment.source)), []
+        return replace(outcome, seconds=student.seconds_used, limit_used=student.limit_used), seen
+
+    def _student(self, check: Check, draws: Draws, share: float) -> Student:
+        return Student(
+            self._sandbox,
+            self._program,
+            check.functions,
+            seconds=check.cpu_seconds * share,
+            call_seconds=check.call_seconds,
+            seed=draws.start((check.name, check.kind, "", "import", 0))[1],
+        )

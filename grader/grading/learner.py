@@ -1,0 +1,86 @@
+"""The exact check that every learner gets from its scenarios alone."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.errors import AuthorError
+from grader.grading.answers import Wrong
+from grader.grading.concepts import Concepts
+from grader.grading.task import Parts, Task
+from grader.theory.arrays import Array
+from grader.theory.bounds import Bound, Sizes
+from grader.theory.rng import Rng
+
+
+def learner_task(
+    stub: Callable[..., Any],
+    concepts: Concepts,
+    bound: Bound,
+    verify: Callable[..., None] | None,
+    vary: str | None,
+) -> Task:
+    def consistent(hypothesis: Any, X: Array, y: Array) -> None:
+        wrong = concepts.predictions(hypothesis, X) != y
+        if wrong.any():
+            row = int(wrong.argmax())
+            raise Wrong(f"Your hypothesis labels row {row} as {1 - y[row]}, but its y is {y[row]}.")
+
+    task = Task(
+        stub,
+        concepts.read or (lambda labels, X, y: labels),
+        verify or consistent,
+        concepts.axes,
+        arguments=concepts.labelled,
+        bound=bound,
+        returns_predictor=concepts.read is None,
+        as_trial=concepts.trial,
+    )
+    _add_standard_cases(task, concepts, vary)
+    return task
+
+
+def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None) -> None:
+    def sample(rng: Rng, sizes: Sizes, rows: int, largest: int) -> tuple[Array, Any]:
+        if not task.scenarios:
+            raise AuthorError(f"{task.name} has no scenario to draw its samples from.")
+        scenario = rng.choice(task.scenarios)
+        sizes = scenario.sizes(sizes)
+        if vary:
+            sizes = sizes.replace(**{vary: rng.integers(1, min(getattr(sizes, vary), largest) + 1)})
+        drawn: Any = scenario.draw(rng, sizes)
+        return drawn[0].sample(rng, rows), drawn[1]
+
+    @task.cases(50)
+    def tiny(rng: Rng, sizes: Sizes) -> Parts:
+        """One to six rows."""
+        return sample(rng, sizes, rng.integers(1, 7), 4)
+
+    @task.cases(40)
+    def ordinary(rng: Rng, sizes: Sizes) -> Parts:
+        """A few dozen rows."""
+        return sample(rng, sizes, rng.integers(7, 50), 20)
+
+    @task.cases(20)
+    def one_label(rng: Rng, sizes: Sizes) -> Parts:
+        """Every row has the same label."""
+        X, target = sample(rng, sizes, 10, 8)
+        labels = concepts.label(target, X)
+        chosen = labels == rng.integers(0, 2)
+        return X[chosen if chosen.any() else ~chosen], target
+
+    @task.cases(20)
+    def repeats(rng: Rng, sizes: Sizes) -> Parts:
+        """The same few rows, over and over."""
+        X, target = sample(rng, sizes, 4, 8)
+        return X[rng.integers(0, 4, size=rng.integers(4, 20))], target
+
+    @task.cases(24)
+    def deciding_row(rng: Rng, sizes: Sizes) -> Parts:
+        """Up to thousands of rows, of which one alone, first, last or in between, is different."""
+        X, target = sample(rng, sizes, 12, 4)
+        labels = concepts.label(target, X)
+        rows = np.zeros(rng.choice([3, 10, 40, 300, 300, 1200, 2500]) + rng.integers(0, 2), int)
+        rows[rng.choice([0, -1, rng.integers(0, len(rows))])] = (labels != labels[0]).argmax() or 1
+        return X[rows], target

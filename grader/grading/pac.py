@@ -1,0 +1,145 @@
+"""Runs a pac check: each scenario is its own sequential test."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from functools import lru_cache
+from itertools import tee
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.grading.answers import Invalid
+from grader.grading.assignment import Check
+from grader.grading.concepts import MISJUDGED_PER_DELTA
+from grader.grading.draws import Draws
+from grader.grading.exact import Case, Observation
+from grader.grading.record import BINS_PER_EPS, ERROR_BINS, Outcome, ScenarioResult
+from grader.grading.task import Scenario, Task, Trial
+from grader.sandbox.messages import Failure
+from grader.sandbox.student import Student, encode_call
+from grader.theory.rng import Rng
+from grader.verdict.sequential import Plan, success_interval
+
+SLACK = 1e-12
+"""An error within this of ε is a success."""
+
+_shared_plan = lru_cache(maxsize=256)(Plan)
+
+
+class Attempt(NamedTuple):
+    """One trial. Unless the observation holds a failure, `error` is the hypothesis's."""
+
+    observation: Observation
+    error: float
+    succeeded: bool
+
+
+class ScenarioRun:
+    """The trials of one scenario. `m` replaces the bound's sample size, and so voids fairness."""
+
+    def __init__(
+        self, check: Check, task: Task, scenario: Scenario, draws: Draws, m: int | None = None
+    ) -> None:
+        self._check, self._task, self._scenario, self._draws = check, task, scenario, draws
+        self.sizes = scenario.sizes(check.sizes)
+        self._key = scenario.name if m is None else f"{scenario.name} at {m}"
+        if m is not None:
+            self.sizes = self.sizes.replace(m=m)
+        self._first = self._draw(0)
+        self.tolerance = self._first[1].tolerance
+        self.plan = _shared_plan(
+            self.sizes.delta,
+            check.pac_checks * len(check.scenarios),
+            check.factor,
+            MISJUDGED_PER_DELTA * self.sizes.delta if self.tolerance else 0.0,
+        )
+
+    def _draw(self, index: int) -> tuple[Case, Trial]:
+        task = self._task
+
+        def build(rng: Rng, seed: int) -> tuple[tuple[Case, Trial], int]:
+            trial = task.trial(self._scenario, rng, self.sizes)
+            call = encode_call(task.name, trial.arguments, seed, trial.queries)
+            case = Case(task, (), trial.arguments, seed, call)
+            return (case, trial), 9 * len(call.payload) + (1 << 16) * bool(call.oracle)
+
+        return self._draws.make((self._check.name, "pac", task.name, self._key, index), build)
+
+    def attempts(self, student: Student, trials: range) -> Iterator[Attempt]:
+        """Ends early, after a failure, if the student's process does."""
+        sent, awaited = tee(self._draw(index) if index else self._first for index in trials)
+        limit = self.sizes.eps + self.tolerance / 2 + SLACK
+        with closing(student.map(case.call for case, _ in sent)) as replies:
+            for reply in replies:
+                case, trial = next(awaited)
+                failure, error = reply.failure, math.inf
+                if not failure:
+                    try:
+                        error = trial.error(self._task.read(reply.value, *trial.arguments))
+                    except Invalid as invalid:
+                        failure = Failure("invalid", str(invalid))
+                    if math.isnan(error):
+                        raise ValueError(f"scenario {self._scenario.name} gave an error of NaN")
+                yield Attempt(Observation(case, reply, failure), error, error <= limit)
+
+    def untried(self) -> ScenarioResult:
+        several = len(self._check.functions) > 1
+        return ScenarioResult(
+            name=f"{self._task.name}: " * several + self._scenario.name,
+            description=self._scenario.description,
+            eps=self.sizes.eps,
+            delta=self.sizes.delta,
+            examples=self.sizes.m,
+            oracle=self._first[0].call.oracle is not None,
+            tolerance=self.tolerance,
+        )
+
+    def decide(self, student: Student) -> tuple[ScenarioResult, Observation | None]:
+        """The verdict, or else the call that ended the scenario without one."""
+        trials = failures = drawn = 0
+        bins = [0] * ERROR_BINS
+        verdict = ending = None
+        while not (verdict or ending):
+            stop = self.plan.next_stop(trials, failures)
+            for attempt in self.attempts(student, range(trials, stop)):
+                if attempt.observation.failure:
+                    ending = attempt.observation
+                    break
+                trials += 1
+                failures += not attempt.succeeded
+                drawn += attempt.observation.reply.drawn
+                steps = min((attempt.error - SLACK) / self.sizes.eps * BINS_PER_EPS, ERROR_BINS)
+                bins[max(math.ceil(steps) - 1, 0)] += 1
+                if (trials == stop or not attempt.succeeded) and (
+                    verdict := self.plan.verdict(trials, failures)
+                ):
+                    break
+        blank = self.untried()
+        result = replace(
+            blank,
+            verdict=verdict,
+            failure=ending.failure.kind if ending and ending.failure else None,
+            trials=trials,
+            failures=failures,
+            interval=success_interval(self.plan, trials, failures),
+            error_bins=tuple(bins),
+            examples=round(drawn / max(trials, 1), 1) if blank.oracle else blank.examples,
+        )
+        return result, ending
+
+
+def run_pac(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list[Observation]]:
+    """All the credit if every scenario earns it, and none otherwise."""
+    results: list[ScenarioResult] = []
+    endings = []
+    for task, scenario in check.scenarios:
+        run = ScenarioRun(check, task, scenario, draws)
+        if any(result.failure in ("timeout", "blocked") for result in results):
+            results.append(run.untried())
+            continue
+        result, ending = run.decide(student)
+        results.append(result)
+        endings += [ending] if ending else []
+    credit = float(all(result.credited for result in results))
+    return Outcome(credit=credit, scenarios=results), endings

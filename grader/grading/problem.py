@@ -1,0 +1,75 @@
+"""What an author writes: a problem, made of the functions that students must define."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.grading.concepts import Concepts
+from grader.grading.learner import learner_task
+from grader.grading.record import Kind
+from grader.grading.task import Parts, Task
+from grader.theory.bounds import Bound
+
+Stub = Callable[..., Any]
+
+
+class Problem:
+    """A problem's module names it `problem`. Settings can change the default `sizes`."""
+
+    def __init__(self, title: str, **sizes: float) -> None:
+        self.title = title
+        self.sizes = sizes
+        self.tasks: list[Task] = []
+
+    def function(
+        self,
+        *,
+        read: Callable[..., Any],
+        verify: Callable[..., None] | None = None,
+        axes: tuple[str, ...] = (),
+        legal: Callable[..., bool] | None = None,
+        arguments: Callable[..., Parts] | None = None,
+        bound: Bound | None = None,
+    ) -> Callable[[Stub], Task]:
+        """Decorates a stub, whose signature and docstring become the starter.
+
+        `read(answer, *arguments)` gives the hypothesis or raises `Invalid`, and
+        `verify(hypothesis, *arguments)` raises `Wrong`. A case is a tuple of parts, which are the
+        arguments unless `arguments(*parts)` derives them. `axes` names each part's dimensions, as
+        in ("rows variables", "rows"), so that a failing case can be shrunk while `legal(*parts)`
+        holds; "rows -> points" says that the values are positions along `points`.
+        """
+
+        def add(stub: Stub) -> Task:
+            task = Task(stub, read, verify, axes, legal, bound=bound)
+            task.arguments = arguments or task.arguments
+            self.tasks.append(task)
+            return task
+
+        return add
+
+    def learner(
+        self,
+        concepts: Concepts,
+        bound: Bound,
+        *,
+        verify: Callable[..., None] | None = None,
+        vary: str | None = None,
+    ) -> Callable[[Stub], Task]:
+        """Decorates the stub of a learner `f(X, y)`, for labels that a target in `concepts` gives.
+
+        Its scenarios return (distribution, target), and any cases of its own (X, target). The
+        exact check comes free: it asks for consistency, or for `verify`, on samples from the
+        scenarios, with the size named by `vary` going down to 1.
+        """
+
+        def add(stub: Stub) -> Task:
+            self.tasks.append(learner_task(stub, concepts, bound, verify, vary))
+            return self.tasks[-1]
+
+        return add
+
+    @property
+    def kinds(self) -> set[Kind]:
+        """The checks that can be given points."""
+        kinds = {group.kind for task in self.tasks for group in task.groups}
+        return kinds | {"pac"} if any(task.scenarios for task in self.tasks) else kinds

@@ -1,0 +1,73 @@
+"""Makes a failing case as small and plain as it can, within a fixed amount of work."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.grading.axes import Axes
+from grader.grading.exact import Case, Observation, observe
+from grader.grading.task import Parts
+from grader.sandbox.student import Student
+
+# Counted in calls and bytes, not seconds, so that the same code gets the same example.
+_CALLS = 400
+_BYTES = 1 << 20
+_RESTART_COST = 12
+_PLAIN_VALUES_UP_TO = 60
+
+
+def shrink(student: Student, failing: Observation) -> Observation:
+    assert failing.failure
+    task, kind = failing.case.task, failing.failure.kind
+    axes = Axes(task.axes)
+    best, calls, size = failing, _CALLS, _BYTES
+
+    def improves(parts: Parts | None) -> bool:
+        nonlocal best, calls, size
+        if parts is None or min(calls, size) <= 0 or (task.legal and not task.legal(*parts)):
+            return False
+        case = Case.of(task, parts, best.case.seed)
+        seen = observe(student, case)
+        found = seen.failure and seen.failure.kind
+        calls -= 1 if found in (None, "wrong", "invalid", "crash") else _RESTART_COST
+        size -= len(case.call.payload)
+        if found in ("timeout", "blocked"):
+            calls = 0
+        if found == kind:
+            best = seen
+        return found == kind
+
+    before = None
+    while best is not before:
+        before = best
+        for axis, length in axes.lengths(best.case.parts).items():
+            chunk = (length + 1) // 2
+            while chunk and min(calls, size) > 0:
+                start = 0
+                while start < (length := axes.lengths(best.case.parts)[axis]):
+                    kept = np.ones(length, bool)
+                    kept[start : start + chunk] = False
+                    if not improves(axes.keep(best.case.parts, axis, kept)):
+                        start += chunk
+                chunk //= 2
+        for i, layout in enumerate(axes.layouts):
+            part = best.case.parts[i]
+            if layout.dimensions and np.size(part) <= _PLAIN_VALUES_UP_TO:
+                for index in np.ndindex(np.shape(part)):
+                    any(map(improves, _plainer(best.case.parts, i, index)))
+    return best
+
+
+def _plainer(parts: Parts, i: int, index: tuple[int, ...]) -> Iterator[Parts]:
+    """`parts` with one entry made zero or, if it is real, rounder."""
+    value = parts[i][index].item()
+    options: list[Any] = [0]
+    if isinstance(value, float):
+        options += [round(value, digits) for digits in range(4)]
+    for option in dict.fromkeys(options):
+        if option == value:
+            return
+        changed = parts[i].copy()
+        changed[index] = option
+        yield (*parts[:i], changed, *parts[i + 1 :])

@@ -1,0 +1,163 @@
+"""One function that students write, with the ways in which it is tested."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from grader.errors import AuthorError
+from grader.grading.answers import Invalid, Wrong
+from grader.grading.record import Hint, Kind, Picture
+from grader.sandbox.messages import Failure
+from grader.sandbox.student import Call, Reply, encode_call
+from grader.theory.arrays import Array
+from grader.theory.bounds import Bound, Sizes
+from grader.theory.rng import Rng
+
+if TYPE_CHECKING:
+    from grader.grading.clues import Clues
+
+F = TypeVar("F", bound=Callable[..., Any])
+Parts = tuple[Any, ...]
+
+
+class Trial(NamedTuple):
+    """One draw of a pac scenario.
+
+    `error` maps a hypothesis, as `read` returns it, to its true error or, in an agnostic problem,
+    to its excess over the best in the class. `read` is given `arguments` too. If the learner
+    returns a predictor, the hypothesis is its labels for `queries`. If `error` is only an
+    estimate, `tolerance` is the width of the doubt.
+    """
+
+    arguments: tuple[Any, ...]
+    error: Callable[[Any], float]
+    queries: Array | None = None
+    tolerance: float = 0.0
+
+
+class Group(NamedTuple):
+    kind: Kind
+    name: str
+    description: str
+    cases: int
+    draw: Callable[[Rng, Sizes], Parts]
+
+
+class Scenario(NamedTuple):
+    name: str
+    description: str
+    bound: Bound
+    overrides: dict[str, float]
+    draw: Callable[[Rng, Sizes], Trial]
+
+    def sizes(self, base: Sizes) -> Sizes:
+        sizes = base.replace(**self.overrides)
+        return sizes.replace(m=self.bound.size(sizes))
+
+
+def _unchanged(*parts: Any) -> Parts:
+    return parts
+
+
+@dataclass
+class Task:
+    """Made by `Problem.function` or `Problem.learner`. Its methods are decorators.
+
+    A decorated function's name, with hyphens, names the thing in feedback and keys its draws, and
+    its docstring is what students read.
+    """
+
+    stub: Callable[..., Any]
+    read: Callable[..., Any]
+    verify: Callable[..., None] | None = None
+    axes: tuple[str, ...] = ()
+    legal: Callable[..., bool] | None = None
+    arguments: Callable[..., Parts] = _unchanged
+    bound: Bound | None = None
+    returns_predictor: bool = False
+    as_trial: Callable[[Any, Rng, Sizes], Trial] | None = None
+    groups: list[Group] = field(default_factory=list)
+    scenarios: list[Scenario] = field(default_factory=list)
+    hints: list[tuple[Hint, Callable[["Clues"], bool]]] = field(default_factory=list)
+    pictures: list[Callable[[Rng, Sizes, Callable[..., Any]], Picture]] = field(
+        default_factory=list
+    )
+
+    @property
+    def name(self) -> str:
+        return self.stub.__name__
+
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.stub).parameters)
+
+    def cases(self, count: int = 30) -> Callable[[F], F]:
+        """Adds `count` draws of `draw(rng, sizes) -> parts` to the exact check, as one group."""
+        return lambda draw: self._add_group("exact", count, draw)
+
+    def efficiency(self, count: int = 1) -> Callable[[F], F]:
+        """Like `cases`, for inputs far beyond brute force."""
+        return lambda draw: self._add_group("efficiency", count, draw)
+
+    def scenario(self, bound: Bound | None = None, **overrides: float) -> Callable[[F], F]:
+        """Adds `draw(rng, sizes)` to the pac check, with `sizes.m` given by the bound.
+
+        For a learner it returns (distribution, target), and otherwise a `Trial`. `overrides`
+        replace ε, δ or sizes in this scenario alone.
+        """
+
+        def add(draw: F) -> F:
+            if not (chosen := bound or self.bound):
+                raise AuthorError(f"Scenario {draw.__name__} needs a bound for its sample size.")
+            self.scenarios.append(Scenario(*_label(draw), chosen, overrides, draw))
+            return draw
+
+        return add
+
+    def hint(self, fits: F) -> F:
+        """Shows the docstring when `fits(clues)`. The first hint that fits is the only one."""
+        self.hints.append((Hint(*_label(fits)), fits))
+        return fits
+
+    def picture(self, draw: F) -> F:
+        """Adds `draw(rng, sizes, ask) -> Picture`; `ask(*arguments)` is the student's answer."""
+        self.pictures.append(draw)
+        return draw
+
+    def _add_group(self, kind: Kind, count: int, draw: F) -> F:
+        if self.verify is None:
+            raise AuthorError(f"{self.name} has cases but no `verify` to judge them with.")
+        if count < 1:
+            raise AuthorError(f"{draw.__name__} needs at least 1 case, not {count}.")
+        self.groups.append(Group(kind, *_label(draw), count, draw))
+        return draw
+
+    def trial(self, scenario: Scenario, rng: Rng, sizes: Sizes) -> Trial:
+        drawn = scenario.draw(rng, sizes)
+        return self.as_trial(drawn, rng, sizes) if self.as_trial else drawn
+
+    def call(self, arguments: Parts, seed: int) -> Call:
+        """A predictor is asked for the labels of its own sample."""
+        return encode_call(
+            self.name, arguments, seed, arguments[0] if self.returns_predictor else None
+        )
+
+    def judge(self, reply: Reply, arguments: Parts) -> Failure | None:
+        if reply.failure:
+            return reply.failure
+        try:
+            hypothesis = self.read(reply.value, *arguments)
+            if self.verify:
+                self.verify(hypothesis, *arguments)
+        except Invalid as error:
+            return Failure("invalid", str(error))
+        except Wrong as error:
+            return Failure("wrong", str(error))
+        return None
+
+
+def _label(function: Callable[..., Any]) -> tuple[str, str]:
+    if not function.__doc__:
+        raise AuthorError(f"{function.__name__} needs a docstring: students are shown it.")
+    return function.__name__.replace("_", "-"), " ".join(function.__doc__.split())
