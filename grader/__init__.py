@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from grader.grading.problem import Problem as Problem
     from grader.grading.record import Mark as Mark
     from grader.grading.record import Picture as Picture
+    from grader.grading.task import Task as Task
     from grader.grading.task import Trial as Trial
     from grader.sandbox.student import Oracle as Oracle
     from grader.theory import bounds as bounds
@@ -31,6 +32,7 @@ _HOMES = {
     "Problem": "grading.problem",
     "Rng": "theory.rng",
     "Sizes": "theory.bounds",
+    "Task": "grading.task",
     "Trial": "grading.task",
     "Wrong": "grading.answers",
     "answers": "grading.answers",

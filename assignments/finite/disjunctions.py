@@ -14,7 +14,7 @@ Product = distributions.Product
 
 def label(literals: Array, X: Array) -> Array:
     true_literals = X @ (literals[:, 0] - literals[:, 1]) + literals[:, 1].sum()
-    return np.minimum(true_literals, 1)
+    return np.asarray(true_literals > 0, dtype=np.int64)
 
 
 def read_literals(answer: Any, n: int) -> Array:

@@ -248,6 +248,12 @@ def starting_value(clues: Clues) -> bool:
 @erm.hint
 def skipped_hypothesis(clues: Clues) -> bool:
     """You never choose the first hypothesis, or never the last. Check the range of your loop."""
-    return clues.right_for(lambda H, X, y: (H[:-1] if len(H) > 1 else H, X, y)) or clues.always(
-        lambda row, H, X, y: len(H) == 1 or (row > 0 and not verify(row - 1, H[1:], X, y))
-    )
+
+    def best_of(rows: slice) -> bool:
+        return clues.always(
+            lambda row, H, X, y: (
+                len(H) == 1 or _mistakes(H, X, y)[row] == _mistakes(H[rows], X, y).min()
+            )
+        )
+
+    return best_of(slice(1, None)) or best_of(slice(-1))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import tee
 from typing import NamedTuple
 
+from grader.errors import AuthorError
 from grader.grading.assignment import Check
 from grader.grading.draws import Draws
 from grader.grading.record import GroupResult, Outcome
@@ -11,6 +12,8 @@ from grader.grading.task import Group, Parts, Task
 from grader.sandbox.messages import Failure
 from grader.sandbox.student import Call, Reply, Student
 from grader.theory.rng import Rng
+
+_DRAWS_FOR_A_LEGAL_CASE = 200
 
 
 class Case(NamedTuple):
@@ -71,8 +74,12 @@ def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, li
 
 def _cases(check: Check, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
     def build(rng: Rng, seed: int) -> tuple[Case, int]:
-        case = Case.of(task, group.draw(rng, check.sizes), seed)
-        return case, 9 * len(case.call.payload)
+        for _ in range(_DRAWS_FOR_A_LEGAL_CASE):
+            parts = group.draw(rng, check.sizes)
+            if not task.legal or task.legal(*parts):
+                case = Case.of(task, parts, seed)
+                return case, 9 * len(case.call.payload)
+        raise AuthorError(f"{task.name}: the cases of {group.name} are hardly ever legal.")
 
     for index in range(group.cases):
         yield draws.make((check.name, check.kind, task.name, group.name, index), build)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.grading.concepts import Concepts
+from grader.grading.formula import Formula, formula_task
 from grader.grading.learner import learner_task
 from grader.grading.record import Kind
 from grader.grading.task import Parts, Task
@@ -36,7 +37,8 @@ class Problem:
         `verify(hypothesis, *arguments)` raises `Wrong`. A case is a tuple of parts, which are the
         arguments unless `arguments(*parts)` derives them. `axes` names each part's dimensions, as
         in ("rows variables", "rows"), so that a failing case can be shrunk while `legal(*parts)`
-        holds; "rows -> points" says that the values are positions along `points`.
+        holds; "rows -> points" says that the values are positions along `points`. A case that is
+        not legal is drawn again.
         """
 
         def add(stub: Stub) -> Task:
@@ -64,6 +66,19 @@ class Problem:
 
         def add(stub: Stub) -> Task:
             self.tasks.append(learner_task(stub, concepts, bound, verify, vary))
+            return self.tasks[-1]
+
+        return add
+
+    def formula(self, value: Formula, *, rounded_up: bool = False) -> Callable[[Stub], Task]:
+        """Decorates the stub of a function that returns `value(*arguments)`.
+
+        An int must match exactly, and a float to one part in a million. With `rounded_up`, cases
+        whose value is close to a whole number are drawn again.
+        """
+
+        def add(stub: Stub) -> Task:
+            self.tasks.append(formula_task(stub, value, rounded_up))
             return self.tasks[-1]
 
         return add

@@ -81,7 +81,8 @@ class Rng:
         """Indices into `weights`, in proportion to them."""
         edges = weights.cumsum(dtype=np.float64)
         edges *= 2.0**32 / edges[-1]
-        return np.rint(edges).searchsorted(self._words(size, "<u4", 4), side="right")
+        chosen: Array = np.rint(edges).searchsorted(self._words(size, "<u4", 4), side="right")
+        return chosen
 
     def permutation(self, n: int) -> Array:
         return self._words(n, "<u8", 8).argsort(kind="stable")

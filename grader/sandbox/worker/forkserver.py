@@ -10,6 +10,7 @@ import shutil
 import signal
 import socket
 import tempfile
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from . import users
@@ -91,8 +92,6 @@ def _remove(path: str) -> None:
 def main(settings: dict[str, Any]) -> NoReturn:
     gc.disable()
     confinement = Confinement(settings["mode"], settings["protected"])
-    try:
+    with suppress(ConnectionError):  # The grader has gone.
         _Server(socket.socket(fileno=settings["control"]), confinement).serve()
-    except ConnectionError:
-        pass  # The grader has gone.
     os._exit(0)

@@ -118,7 +118,7 @@ class Loader:
 
     def _packages(self, statement: ast.stmt) -> set[str]:
         """What a statement imports from outside Python itself and the upload."""
-        names = set()
+        names: set[str] = set()
         for node in ast.walk(statement):
             if isinstance(node, ast.Import):
                 names.update(alias.name for alias in node.names)

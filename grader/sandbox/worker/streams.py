@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 MAX_OUTPUT = 64 << 20
@@ -44,10 +45,8 @@ class Prints(io.RawIOBase):
 
     def take(self) -> str:
         """The start of what was printed since the last time."""
-        try:
+        with suppress(ValueError, OutputFlood):  # ValueError: the stream has been detached.
             self._text.flush()
-        except (ValueError, OutputFlood):  # ValueError: the student's code detached the stream
-            pass
         if not self._kept:
             return ""
         text = self._kept.decode(errors="replace")
