@@ -6,7 +6,8 @@ from pathlib import Path
 from grader.errors import InputError
 
 SETTINGS_FILE = "assignment.toml"
-_PACKAGE = Path(__file__).resolve().parents[1]
+SUITE_FOLDER = "tests"
+PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Course:
 
 def shipped_course() -> Course:
     """The copy inside an installed package, or else the checkout that the package is part of."""
-    inside = _PACKAGE / "shipped"
-    return Course(inside if inside.is_dir() else _PACKAGE.parent)
+    inside = PACKAGE / "shipped"
+    return Course(inside if inside.is_dir() else PACKAGE.parent)
 
 
 def find_course(start: Path | None = None) -> Course:

@@ -10,8 +10,6 @@ from grader.grading.record import CheckResult, Kind, Outcome, Visibility
 from grader.grading.task import Group, Scenario, Task
 from grader.theory.bounds import Sizes
 
-PUBLIC_SHARE = 0.25
-"""Public draws, shrinking and hints get this share of a check's CPU budget, on top of it."""
 _CALL_SHARE = 1 / 8
 """One call's share of the budget, so that an endless loop on one input leaves time for others."""
 
@@ -53,6 +51,11 @@ class Check:
         if self.kind == "efficiency":
             return self.cpu_seconds
         return max(self.cpu_seconds * _CALL_SHARE, min(1.0, self.cpu_seconds))
+
+    @property
+    def public_seconds(self) -> float:
+        """A further budget for public draws, shrinking and hints. It affects no score."""
+        return min(self.cpu_seconds, 3.0 if self.kind == "exact" else 1.0)
 
     def result(self, outcome: Outcome) -> CheckResult:
         return CheckResult(

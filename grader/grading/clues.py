@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.grading.exact import Observation
+from grader.grading.cases import Observation
 from grader.grading.task import Parts
 from grader.sandbox.student import Reply, Student
 

@@ -5,13 +5,15 @@ from typing import Any
 from grader.grading import example, hints
 from grader.grading.answers import Invalid
 from grader.grading.assignment import Check
+from grader.grading.cases import Observation, observe
 from grader.grading.clues import Clues
 from grader.grading.draws import Draws
-from grader.grading.exact import Observation, observe, run_exact
+from grader.grading.exact import run_exact
 from grader.grading.pac import ScenarioRun
 from grader.grading.record import Evidence, Picture
 from grader.grading.shrink import shrink
 from grader.grading.task import Task
+from grader.sandbox.messages import Failure
 from grader.sandbox.student import Student
 
 _PAC_TRIALS = 32
@@ -32,9 +34,7 @@ def public_observations(check: Check, student: Student, draws: Draws) -> list[Ob
 
 
 def explain(check: Check, student: Student, seen: list[Observation]) -> Evidence:
-    # Running out of the small public budget says nothing against the student.
-    ignored = ("unwritten", "missing", *(("timeout", "blocked") if student.out_of_time else ()))
-    failed = [each for each in seen if each.failure and each.failure.kind not in ignored]
+    failed = [each for each in seen if each.failure and _tells_something(each.failure)]
     if not failed:
         return Evidence()
     first = min(failed, key=lambda each: len(each.case.call.payload))
@@ -50,6 +50,13 @@ def explain(check: Check, student: Student, seen: list[Observation]) -> Evidence
     if not hint and not student.out_of_time:
         hint = hints.from_clues(first.case.task, Clues(student, seen, shrunk))
     return Evidence(example.describe(shrunk), hint)
+
+
+def _tells_something(failure: Failure) -> bool:
+    # Without a detail it was the budget that ran out, and no one input is to blame.
+    if failure.kind in ("timeout", "blocked"):
+        return bool(failure.detail)
+    return failure.kind not in ("unwritten", "missing")
 
 
 def _afresh(student: Student, seen: Observation) -> Observation:

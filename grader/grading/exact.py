@@ -2,42 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import tee
-from typing import NamedTuple
 
 from grader.errors import AuthorError
 from grader.grading.assignment import Check
+from grader.grading.cases import Case, Observation
 from grader.grading.draws import Draws
 from grader.grading.record import GroupResult, Outcome
-from grader.grading.task import Group, Parts, Task
-from grader.sandbox.messages import Failure
-from grader.sandbox.student import Call, Reply, Student
+from grader.grading.task import Group, Task
+from grader.sandbox.student import Student
 from grader.theory.rng import Rng
 
 _DRAWS_FOR_A_LEGAL_CASE = 200
-
-
-class Case(NamedTuple):
-    task: Task
-    parts: Parts
-    arguments: Parts
-    seed: int
-    call: Call
-
-    @classmethod
-    def of(cls, task: Task, parts: Parts, seed: int) -> "Case":
-        arguments = task.arguments(*parts)
-        return cls(task, parts, arguments, seed, task.call(arguments, seed))
-
-
-class Observation(NamedTuple):
-    case: Case
-    reply: Reply
-    failure: Failure | None
-
-
-def observe(student: Student, case: Case) -> Observation:
-    reply = student.call(case.call)
-    return Observation(case, reply, case.task.judge(reply, case.arguments))
 
 
 def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list[Observation]]:

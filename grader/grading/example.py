@@ -6,7 +6,7 @@ import numpy as np
 
 from grader.grading import answers
 from grader.grading.axes import Axes
-from grader.grading.exact import Case, Observation
+from grader.grading.cases import Case, Observation
 from grader.grading.record import Example, Table
 from grader.sandbox.student import Oracle
 

@@ -8,9 +8,10 @@ import numpy
 from msgspec.structs import replace
 
 from grader.grading import evidence, hints
-from grader.grading.assignment import PUBLIC_SHARE, Assignment, Check
+from grader.grading.assignment import Assignment, Check
+from grader.grading.cases import Observation
 from grader.grading.draws import Draws
-from grader.grading.exact import Observation, run_exact
+from grader.grading.exact import run_exact
 from grader.grading.faults import blame
 from grader.grading.pac import run_pac
 from grader.grading.record import Evidence, Outcome, Result
@@ -106,7 +107,7 @@ class _Job:
         if not set(check.functions) & set(self._program.defined):
             return Evidence()
         try:
-            with self._student(check, draws, PUBLIC_SHARE) as student:
+            with self._student(check, draws, check.public_seconds) as student:
                 drawn = evidence.pictures(check, student, draws)
                 student.restart()
                 if seen is None:
@@ -120,18 +121,18 @@ class _Job:
             return Outcome(failure=Failure("missing", ", ".join(check.functions))), []
         run = run_pac if check.kind == "pac" else run_exact
         try:
-            with self._student(check, draws, 1.0) as student:
+            with self._student(check, draws, check.cpu_seconds) as student:
                 outcome, seen = run(check, student, draws)
         except Exception as error:
             return Outcome(fault=blame(error, self._assignment.source)), []
         return replace(outcome, seconds=student.seconds_used, limit_used=student.limit_used), seen
 
-    def _student(self, check: Check, draws: Draws, share: float) -> Student:
+    def _student(self, check: Check, draws: Draws, seconds: float) -> Student:
         return Student(
             self._sandbox,
             self._program,
             check.functions,
-            seconds=check.cpu_seconds * share,
+            seconds=seconds,
             call_seconds=check.call_seconds,
             seed=draws.start((check.name, check.kind, "", "import", 0))[1],
         )

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from grader.grading.answers import Invalid
 from grader.grading.assignment import Check
+from grader.grading.cases import Case, Observation
 from grader.grading.concepts import MISJUDGED_PER_DELTA
 from grader.grading.draws import Draws
-from grader.grading.exact import Case, Observation
 from grader.grading.record import BINS_PER_EPS, ERROR_BINS, Outcome, ScenarioResult
 from grader.grading.task import Scenario, Task, Trial
 from grader.sandbox.messages import Failure

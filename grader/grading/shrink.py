@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from grader.grading.axes import Axes
-from grader.grading.exact import Case, Observation, observe
+from grader.grading.cases import Case, Observation, observe
 from grader.grading.task import Parts
 from grader.sandbox.student import Student
 

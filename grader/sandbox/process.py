@@ -63,7 +63,7 @@ class Process:
         if breach == "starved":
             raise GraderError("This machine is too busy to give student code its CPU time.")
         if failure is None and breach:
-            failure = Failure(breach)
+            failure = Failure(breach, self.watchdog.detail)
         elif failure is None and status < 0 and status != -9:
             failure = Failure("signal", signal.strsignal(-status) or "")
         return Ended(failure or Failure("exit"))

@@ -37,6 +37,7 @@ class Watchdog:
         self.longest_step = 0.0
         """The largest share of its limit that one step has used."""
         self.breach: Breach | None = None
+        self.detail = ""
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
@@ -69,6 +70,7 @@ class Watchdog:
             if in_step > step_seconds:
                 slept = self.asleep - asleep_before_step > in_step / 2
                 self.breach = "blocked" if slept else "timeout"
+                self.detail = f"This one call took more than {step_seconds:g} s."
             elif spent > self._seconds:
                 self.breach = "blocked" if self.asleep > self.cpu else "timeout"
             elif resident > self._memory:

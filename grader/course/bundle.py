@@ -1,0 +1,29 @@
+"""Builds autograder.zip. Unzipped, it is a course with one assignment and no `reference/`."""
+
+import json
+
+from grader.course.load import load_settings
+from grader.course.locate import SUITE_FOLDER, Course
+from grader.course.packaging import assignment_files, files_under, package_files, zip_bytes
+from grader.course.secret import SECRET_FILE
+from grader.version import __version__
+
+_SCRIPTS = "grader/gradescope/scripts/"
+
+
+def build_bundle(course: Course, name: str, secret: str, adjustments: bytes | None = None) -> bytes:
+    files = {path.removeprefix(_SCRIPTS): content for path, content in package_files().items()}
+    # A checkout on Windows may have given the scripts line ends that bash refuses.
+    for script in ("setup.sh", "run_autograder"):
+        files[script] = files[script].replace(b"\r\n", b"\n")
+    files["requirements.txt"] += "".join(
+        f"{package}\n" for package in load_settings(course, name).packages
+    ).encode()
+    files |= assignment_files(course, name)
+    files |= files_under(course.folder(name) / SUITE_FOLDER, course.root)
+    files |= files_under(course.root / "templates", course.root)
+    files[SECRET_FILE] = secret.encode()
+    files["bundle.json"] = json.dumps({"assignment": name, "version": __version__}).encode()
+    if adjustments:
+        files["adjustments.json"] = adjustments
+    return zip_bytes(files)
