@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import re
 from importlib.util import decode_source
 from typing import NamedTuple
 
@@ -12,6 +13,11 @@ class Piece(NamedTuple):
     label: str
     statements: list[ast.stmt]
     error: SyntaxError | None = None
+
+
+def is_notebook(content: bytes) -> bool:
+    """By its content, since notebooks get renamed to solution.py."""
+    return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)', content))
 
 
 def parse(name: str, content: bytes) -> list[Piece]:

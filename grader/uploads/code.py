@@ -1,0 +1,86 @@
+"""What a file seems to define and import.
+
+Only patterns are used. Python's parser can crash on hostile input, so it runs in the sandbox alone.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.sandbox.worker.sources import is_notebook
+from grader.uploads.notebooks import code_cells, notebook_of
+from grader.uploads.reader import Refused
+
+MAX_CODE_BYTES = 1 << 20
+
+_COMMENT_OR_STRING = re.compile(
+    r"#.*|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)"
+    r"|\"(?:\\.|[^\"\\\n])*\"?|'(?:\\.|[^'\\\n])*'?"
+)
+_BINDING = re.compile(r"^(?:[ \t]*def[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.M)
+_STUB = re.compile(
+    r"[^()]*\([^()]*\)[^:\n]*:\s*(?:(?:raise NotImplementedError.*|pass|\.\.\.)\s*)?"
+)
+_STUB_CHARACTERS = 600
+_UNINDENTED = re.compile(r"\n[^\s)]")
+_IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]{1,200})[ \t]+)?import\b[ \t]*(\([^()]*|(?:\\\n|.)*)")
+_LOADED = re.compile(r"(?:%run|import_module|__import__)\b(.*)")
+
+
+@dataclass(frozen=True)
+class Code:
+    """A Python file or a notebook. `content` is what the sandbox gets."""
+
+    name: str
+    content: bytes
+    cells: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "Code":
+        if name.lower().endswith(".ipynb") or is_notebook(content):
+            cells = code_cells(name, content, MAX_CODE_BYTES)
+            return cls(name, notebook_of(cells), tuple(cells))
+        if len(content) > MAX_CODE_BYTES:
+            raise Refused(f"{name} passes the limit of {MAX_CODE_BYTES >> 20} MB of code.")
+        return cls(name, content, (content.decode("utf-8-sig", "replace"),))
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition("/")[2].partition(".")[0]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(self.cells)
+
+    @cached_property
+    def _bare(self) -> str:
+        """Without comments and strings."""
+        cells = (re.sub(r"\r\n?", "\n", cell) for cell in self.cells)
+        return "\n".join(_COMMENT_OR_STRING.sub("", cell) for cell in cells)
+
+    @cached_property
+    def imports(self) -> list[tuple[str, set[str]]]:
+        """For each import, the last part of the module after `from`, and the names that follow."""
+        return [
+            (module.rpartition(".")[2], set(re.findall(r"\w+|\*", names)))
+            for module, names in _IMPORT.findall(self._bare)
+        ]
+
+    @cached_property
+    def imported_words(self) -> set[str]:
+        """Every word that may be a module's or a package's name."""
+        lines = [*map(" ".join, _IMPORT.findall(self._bare)), *_LOADED.findall(self.text)]
+        return set(re.findall(r"\w+", " ".join(lines)))
+
+    def definitions(self, functions: Collection[str]) -> dict[str, bool]:
+        """The functions that it defines, and whether each is more than the starter's stub."""
+        found: dict[str, bool] = {}
+        for match in _BINDING.finditer(self._bare):
+            if (name := match[1] or match[2]) in functions and not found.get(name):
+                found[name] = not (match[1] and self._is_stub(match.end()))
+        return found
+
+    def _is_stub(self, start: int) -> bool:
+        ahead = self._bare[start : start + _STUB_CHARACTERS]
+        return bool(_STUB.fullmatch(_UNINDENTED.split(ahead, 1)[0]))
