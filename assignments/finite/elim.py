@@ -72,16 +72,19 @@ def square(rng: Rng, s: Sizes) -> tuple[Array, Array]:
 @elim.cases(12)
 def wide(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """More variables than a 64-bit number has bits."""
-    return _sample(rng, rng.integers(2, 40), rng.choice([65, 70, 130, 260]), rng.integers(1, 12))
+    return _sample(rng, rng.integers(2, 40), (65, 70, 130, 260)[s.case % 4], rng.integers(1, 12))
 
 
-@elim.cases(10)
+@elim.cases(8)
 def tall(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """Hundreds or thousands of rows, some of which alone rule out a literal."""
-    if rng.integers(0, 2):
-        return _sample(rng, rng.integers(1500, 4000), 10, 1)
-    # Exactly 256 or 512 negative rows agree: a count kept in one byte reads zero.
-    return np.tile(rng.bits(3), (rng.choice([256, 512]), 1)), random_target(rng, 3, 0)
+    if s.case < 2:  # Exactly 256 or 512 negative rows agree, so a count kept in a byte reads 0.
+        return np.tile(rng.bits(3), (256 << s.case, 1)), random_target(rng, 3, 0)
+    if s.case < 5:
+        return _sample(rng, rng.integers(500, 2000), 10, 1)
+    X = np.tile(rng.bits(4), ((130, 1100, 5200)[s.case % 3] + rng.integers(0, 9), 1))
+    X[[0, rng.integers(1, len(X) - 1), -1], [0, 1, 2]] ^= 1
+    return X, random_target(rng, 4, 0)
 
 
 @elim.efficiency()

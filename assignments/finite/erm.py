@@ -138,29 +138,30 @@ def ties(rng: Rng, s: Sizes) -> Sample:
 def all_bad(rng: Rng, s: Sizes) -> Sample:
     """Even the best hypothesis is wrong on most examples, or on all of them."""
     truth = rng.bits(rng.integers(1, 8))
-    H = truth ^ rng.coins(rng.choice([0.8, 0.8, 1.0]), (rng.integers(1, 6), len(truth)))
+    H = truth ^ rng.coins(0.8 if s.case % 3 else 1.0, (rng.integers(1, 6), len(truth)))
     X = rng.integers(0, len(truth), size=rng.integers(1, 15))
     return H, X, truth[X]
 
 
-@erm.cases(30)
+@erm.cases(48)
 def deciding_row(rng: Rng, s: Sizes) -> Sample:
     """Up to thousands of examples, of which one, first, last or in between, breaks a tie."""
-    m = rng.choice([4, 10, 40, 300, 600, 1200, 3000]) + rng.integers(0, 2)
+    m = (4, 10, 40, 70, 300, 600, 1200, 5200)[s.case % 8] + rng.integers(0, 2)
     truth, X = rng.bits(3), rng.integers(0, 2, size=m)
-    y = truth[X] ^ rng.coins(rng.choice([0.0, 0.3]), m)
-    row = rng.choice([0, m - 1, rng.integers(0, m)])
+    y = truth[X] ^ rng.coins(0.3 * (s.case // 24), m)
+    row = (0, m - 1, rng.integers(0, m))[s.case % 3]
     X[row], y[row] = 2, truth[2]
-    flips = np.array([[0, 0, 1], [0, 0, 0], [0, 0, 1], [1, 0, 0], [1, 1, 0]])
-    return truth ^ flips[rng.permutation(5) if rng.integers(0, 2) else np.arange(5)], X, y
+    # The best has a near twin on each side, so that no way of breaking ties finds it by luck.
+    flips = np.array([[0, 0, 1], [0, 0, 0], [0, 0, 1], [1, 0, 0]])
+    return truth ^ np.roll(flips, rng.integers(0, 2), axis=0), X, y
 
 
-@erm.cases(18)
+@erm.cases(15)
 def big_class(rng: Rng, s: Sizes) -> Sample:
     """Hundreds of hypotheses or points, with the one best hypothesis first, last or in between."""
-    hypotheses, points = rng.choice([(300, 12), (1100, 10), (12, 70), (6, 300), (20, 20)])
+    hypotheses, points = ((300, 12), (1100, 10), (12, 70), (6, 300), (20, 20))[s.case % 5]
     H, X, _ = _random(rng, hypotheses, points, 16)
-    best = rng.choice([0, hypotheses - 1, rng.integers(0, hypotheses)])
+    best = (0, hypotheses - 1, rng.integers(0, hypotheses))[s.case % 3]
     X[0] = points - 1
     H[:, -1] = 1 - H[best, -1]
     H[best, -1] ^= 1

@@ -69,16 +69,22 @@ def dependent_rows(rng: Rng, s: Sizes) -> tuple[Array, Array]:
 
 
 def late_rank(rng: Rng, s: Sizes) -> tuple[Array, Array]:
-    """Hundreds or thousands of rows, where the last few settle what the others leave open."""
-    n = rng.integers(4, 9)
-    early = rng.bits((rng.choice([150, 600, 2200]), 2)) @ rng.bits((2, n)) & 1
-    return np.concatenate([early, rng.bits((n, n))]), rng.bits(n)
+    """Hundreds or thousands of rows, where a few, first, last or in between, settle what the
+    others leave open."""
+    m = (150, 600, 1100, 5200)[s.case % 4] + rng.integers(0, 9)
+    X = np.zeros((m, 5), dtype=np.int64)
+    X[:, :2] = rng.bits((m, 2))
+    X[[0, rng.integers(1, m - 1), -1], [2, 3, 4]] = 1
+    # Half the cases need a 1 in each of those places and half a 0, whatever free variables get.
+    target = np.concatenate([rng.bits(2), np.full(3, s.case // 4 % 2)])
+    order = rng.permutation(5)
+    return X[:, order], target[order]
 
 
 def wide(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """More variables than a 64-bit number has bits."""
     n = rng.integers(65, 73)
-    X = rng.bits((rng.choice([6, 12, 24, n + 5]), n))
+    X = rng.bits(((6, 12, 24, n + 5)[s.case % 4], n))
     # Some rows live wholly beyond the first 64 columns, and some before the last 64.
     X[: len(X) // 3, :64] = 0
     X[len(X) // 3 : 2 * len(X) // 3, -64:] = 0
@@ -90,4 +96,4 @@ def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return rng.bits((160, 100)), rng.bits(100)
 
 
-CASES = ((few_equations, 30), (dependent_rows, 30), (late_rank, 6), (wide, 8))
+CASES = ((few_equations, 30), (dependent_rows, 30), (late_rank, 8), (wide, 8))

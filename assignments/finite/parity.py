@@ -72,7 +72,7 @@ def positions(clues: Clues) -> bool:
 @learn_parity.hint
 def over_the_reals(clues: Clues) -> bool:
     """You solve the equations over the real numbers. Here 1 + 1 = 0."""
-    return clues.fails_with("LinAlgError") or clues.always(_near_least_squares)
+    return clues.fails_with("LinAlgError", share=0.2) or clues.always(_near_least_squares)
 
 
 @learn_parity.hint

@@ -40,7 +40,7 @@ def package_files() -> dict[str, bytes]:
 
 
 def assignment_files(course: Course, name: str) -> dict[str, bytes]:
-    """What students may see of an assignment: its folder without unit tests, and borrowed problems."""
+    """What students may see: the folder without its unit tests, and any borrowed problems."""
     problems = load_settings(course, name).problems
     own = course.folder(name)
     files = {}

@@ -70,9 +70,8 @@ class Clues:
         meeting = sum(bool(condition(*each.case.arguments)) for each in self._seen)
         return len(self._seen) - meeting >= _ENOUGH_CASES and len(self._failed) >= share * meeting
 
-    def fails_with(self, *texts: str) -> bool:
-        """Every failure's traceback or reason holds one of `texts`."""
-        return all(
-            each.failure and any(text in each.failure.detail for text in texts)
-            for each in self._failed
-        )
+    def fails_with(self, *texts: str, share: float = 1.0) -> bool:
+        """At least `share` of the failures' tracebacks or reasons hold one of `texts`."""
+        details = [each.failure.detail for each in self._failed if each.failure]
+        holding = sum(any(text in detail for text in texts) for detail in details)
+        return holding >= share * len(details)

@@ -49,8 +49,9 @@ def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, li
 
 def _cases(check: Check, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
     def build(rng: Rng, seed: int) -> tuple[Case, int]:
+        sizes = check.sizes.replace(case=index)
         for _ in range(_DRAWS_FOR_A_LEGAL_CASE):
-            parts = group.draw(rng, check.sizes)
+            parts = group.draw(rng, sizes)
             if not task.legal or task.legal(*parts):
                 case = Case.of(task, parts, seed)
                 return case, 9 * len(case.call.payload)

@@ -76,11 +76,17 @@ def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None) -> Non
         X, target = sample(rng, sizes, 4, 8)
         return X[rng.integers(0, 4, size=rng.integers(4, 20))], target
 
-    @task.cases(24)
+    @task.cases(30)
     def deciding_row(rng: Rng, sizes: Sizes) -> Parts:
         """Up to thousands of rows, of which one alone, first, last or in between, is different."""
-        X, target = sample(rng, sizes, 12, 4)
-        labels = concepts.label(target, X)
-        rows = np.zeros(rng.choice([3, 10, 40, 300, 300, 1200, 2500]) + rng.integers(0, 2), int)
-        rows[rng.choice([0, -1, rng.integers(0, len(rows))])] = (labels != labels[0]).argmax() or 1
+        for _ in range(8):
+            X, target = sample(rng, sizes, 12, 3)
+            labels = concepts.label(target, X)
+            if labels.min() < labels.max():
+                break
+        # Every mix of the lone row's label, its place and the sample's length.
+        common, lone = np.argsort(labels, kind="stable")[[0, -1] if sizes.case % 2 else [-1, 0]]
+        length = (3, 10, 70, 300, 2100)[sizes.case % 5] + rng.integers(0, 2)
+        rows = np.full(length, common)
+        rows[(0, -1, rng.integers(1, length - 1))[sizes.case % 3]] = lone
         return X[rows], target

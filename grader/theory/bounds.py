@@ -7,7 +7,11 @@ from types import SimpleNamespace
 
 
 class Sizes(SimpleNamespace):
-    """`eps`, `delta` and a problem's own sizes, as attributes. In a scenario, also `m`."""
+    """`eps`, `delta` and a problem's own sizes, as attributes.
+
+    A scenario also gets its sample size `m`. A group of cases gets `case`, which counts from 0,
+    so that it can cover a list of shapes for certain rather than by chance.
+    """
 
     def replace(self, **changes: float) -> "Sizes":
         return Sizes(**{**vars(self), **changes})

@@ -1,0 +1,4 @@
+# caught by: pac
+# hint: worst
+def erm(H, X, y):
+    return (H[:, X] != y).sum(1).argmax()

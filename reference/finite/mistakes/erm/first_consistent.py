@@ -1,0 +1,4 @@
+# caught by: pac
+# hint: assumes-realizable
+def erm(H, X, y):
+    return (H[:, X] == y).all(1).argmax()

@@ -1,0 +1,4 @@
+# caught by: exact
+# hint: from-one
+def erm(H, X, y):
+    return (H[:, X] != y).sum(1).argmin() + 1

@@ -1,0 +1,4 @@
+# caught by: exact
+# hint: ignored-rows
+def erm(H, X, y):
+    return (H[:, X[:-1]] != y[:-1]).sum(1).argmin()

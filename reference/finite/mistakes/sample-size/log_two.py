@@ -1,0 +1,11 @@
+# caught by: exact
+# hint: log-base
+from math import ceil, log2
+
+
+def realizable_sample_size(class_size, eps, delta):
+    return ceil((log2(class_size) - log2(delta)) / eps)
+
+
+def agnostic_sample_size(class_size, eps, delta, loss_range):
+    return ceil(2 * loss_range**2 / eps**2 * (log2(2 * class_size) - log2(delta)))
