@@ -1,0 +1,1 @@
+"""Course policy: late penalties, rate limits, overrides, and the final grade."""
