@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from grader.course.assertion import assert_pac as assert_pac
     from grader.grading import answers as answers
     from grader.grading.answers import Invalid as Invalid
     from grader.grading.answers import Wrong as Wrong
@@ -36,6 +37,7 @@ _HOMES = {
     "Trial": "grading.task",
     "Wrong": "grading.answers",
     "answers": "grading.answers",
+    "assert_pac": "course.assertion",
     "bounds": "theory.bounds",
     "distributions": "theory.distributions",
 }

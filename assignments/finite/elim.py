@@ -134,4 +134,4 @@ def one_sign(clues: Clues) -> bool:
 @elim.hint
 def too_wide(clues: Clues) -> bool:
     """It goes wrong only with many variables. Do you pack a row into a fixed-width number?"""
-    return clues.only_when(lambda X, y: X.shape[1] > 32, share=0.7)
+    return clues.only_when(lambda X, y: X.shape[1] > 32, share=0.25)

@@ -78,7 +78,7 @@ def over_the_reals(clues: Clues) -> bool:
 @learn_parity.hint
 def too_wide(clues: Clues) -> bool:
     """It goes wrong only with many variables. Do you pack a row into a fixed-width number?"""
-    return clues.only_when(lambda X, y: X.shape[1] > 32, share=0.7)
+    return clues.only_when(lambda X, y: X.shape[1] > 32, share=0.25)
 
 
 @learn_parity.hint

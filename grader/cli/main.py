@@ -1,7 +1,5 @@
 """The entry point. Each command is a module here, which imports heavy things only when it runs."""
 
-import gc
-import os
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -9,6 +7,7 @@ from typing import Any
 import click
 
 from grader.errors import PacgradeError
+from grader.runtime import tune_interpreter
 from grader.version import __version__
 
 _COMMANDS = (
@@ -61,8 +60,5 @@ def _pacgrade() -> None:
 
 
 def main() -> None:
-    # The arrays are small, and starting BLAS threads costs more than they save.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make many objects and no garbage.
-    gc.set_threshold(100_000)
+    tune_interpreter()
     _pacgrade(prog_name="pacgrade")

@@ -1,14 +1,22 @@
 """Builds an assignment from its settings and its problems' modules."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import get_args
 
-from grader.course.locate import SETTINGS_FILE, Course
-from grader.course.settings import DEFAULT_CPU_SECONDS, ProblemSettings, Settings, read_settings
+from grader.course.locate import SETTINGS_FILE, SUITE_FOLDER, Course
+from grader.course.settings import (
+    DEFAULT_CPU_SECONDS,
+    ProblemSettings,
+    Settings,
+    no_such,
+    read_settings,
+)
 from grader.errors import AuthorError
 from grader.grading.assignment import Assignment, Check
 from grader.grading.faults import blame
@@ -36,14 +44,20 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
     checks = []
     for problem_name, own in settings.problems.items():
         where = f"{course.assignments / name / SETTINGS_FILE}: problems.{problem_name}"
-        problem = _import_problem(course, problem_path(course, name, problem_name, own), where)
+        path = problem_path(course, name, problem_name, own)
+        problem = _import_problem(course, path, where)
         for key, given, known in (
             ("points", own.points, problem.kinds),
+            ("cpu_seconds", own.cpu_seconds, own.points),
             ("sizes", own.sizes, problem.sizes),
         ):
             if unknown := sorted(given.keys() - known):
-                options = ", ".join(sorted(known)) or "none"
-                raise AuthorError(f"{where}.{key}: no {unknown[0]!r} here. It has: {options}.")
+                raise AuthorError(f"{where}.{key}: {no_such(unknown[0], known)}")
+        for key, value in own.sizes.items():
+            if type(problem.sizes[key]) is int and type(value) is not int:
+                raise AuthorError(f"{where}.sizes.{key}: expected a whole number, not {value}.")
+            if value <= 0 < problem.sizes[key]:
+                raise AuthorError(f"{where}.sizes.{key}: expected a number above 0, not {value}.")
         sizes = Sizes(
             eps=own.eps or settings.eps,
             delta=own.delta or settings.delta,
@@ -60,10 +74,15 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
                 visibility=own.visibility or settings.visibility,
                 factor=settings.factor,
                 pac_checks=max(pac_checks, _PAC_CHECKS_ALLOWED_FOR),
+                leaderboard=own.leaderboard,
+                source=path,
             )
             for kind in get_args(Kind)
             if kind in own.points
         ]
+    checks += _suite_checks(course, name, settings)
+    if not checks:
+        raise AuthorError(f"{course.assignments / name / SETTINGS_FILE}: there are no problems.")
     return Assignment(
         name=name,
         title=settings.title,
@@ -73,16 +92,32 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
     )
 
 
+def _suite_checks(course: Course, name: str, settings: Settings) -> list[Check]:
+    if not (paths := sorted((course.assignments / name / SUITE_FOLDER).glob("test*.py"))):
+        return []
+    from grader.course.suites import suite_checks  # unittest is slow to import.
+
+    with _authors_code(course):
+        return [check for path in paths for check in suite_checks(path, settings)]
+
+
+@contextmanager
+def _authors_code(course: Course) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise AuthorError(blame(error, course.assignments).detail) from error
+
+
 def _import_problem(course: Course, path: Path, where: str) -> Problem:
     if not path.is_file():
-        raise AuthorError(f"{where}: there is no file {path}.")
+        modules = [each.stem.replace("_", "-") for each in path.parent.glob("*.py")]
+        raise AuthorError(f"{where}: in {path.parent}, {no_such(path.stem, modules)}")
     # A package for each course, so that problems can import their neighbours relatively.
     package = f"_course_{blake2b(bytes(course.assignments), digest_size=6).hexdigest()}"
     sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(course.assignments)]
-    try:
+    with _authors_code(course):
         module = import_module(f"{package}.{path.parent.name}.{path.stem}")
-    except Exception as error:
-        raise AuthorError(blame(error, course.assignments).detail) from error
     problem = getattr(module, "problem", None)
     if not isinstance(problem, Problem):
         raise AuthorError(f"{path} must define `problem = Problem(...)`.")

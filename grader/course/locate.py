@@ -25,6 +25,11 @@ class Course:
         return self.root / "reference"
 
     @property
+    def installed(self) -> bool:
+        """Whether this is the copy inside the package, which is not for changing."""
+        return self.root.is_relative_to(PACKAGE)
+
+    @property
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.assignments.glob(f"*/{SETTINGS_FILE}"))
 

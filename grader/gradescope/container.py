@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from grader.course.locate import Course
+
 
 @dataclass(frozen=True)
 class Container:
@@ -15,6 +17,10 @@ class Container:
     @property
     def source(self) -> Path:
         return self.root / "source"
+
+    @property
+    def course(self) -> Course:
+        return Course(self.source)
 
     @property
     def submission(self) -> Path:

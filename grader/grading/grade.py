@@ -59,23 +59,41 @@ def grade(
     if program.failure:
         return _unloadable(result, checks, program.failure)
     job = _Job(assignment, sandbox, program)
+    # A unit test's messages are shown, so it too runs before any hidden draw.
+    outcomes = {}
+    for check in filter(lambda check: check.test, checks):
+        progress(check)
+        outcomes[id(check)] = job.run(check, draws.public)[0]
+    drawn = [check for check in checks if not check.test]
     early = {}
     if draws.public is not draws and (public_first or not program.isolated):
-        early = {id(check): job.public_evidence(check, draws.public) for check in checks}
-    results = []
-    for check in checks:
+        early = {id(check): job.public_evidence(check, draws.public) for check in drawn}
+    for check in drawn:
         progress(check)
         if draws.public is draws:
-            outcome = job.public_outcome(check, draws, search)
+            outcomes[id(check)] = job.public_outcome(check, draws, search)
         else:
-            outcome = job.hidden_outcome(check, draws, early.get(id(check)))
-        results.append(check.result(outcome))
+            outcomes[id(check)] = job.hidden_outcome(check, draws, early.get(id(check)))
+    results = [check.result(outcomes[id(check)]) for check in checks]
     return replace(result, checks=results, seconds=time.monotonic() - began)
 
 
 def _unloadable(result: Result, checks: Sequence[Check], failure: Failure) -> Result:
     outcome = Outcome(failure=failure, evidence=Evidence(hint=hints.from_failure(failure)))
     return replace(result, failure=failure, checks=[check.result(outcome) for check in checks])
+
+
+def student_for(
+    sandbox: Sandbox, program: Program, check: Check, draws: Draws, seconds: float
+) -> Student:
+    return Student(
+        sandbox,
+        program,
+        check.functions,
+        seconds=seconds,
+        call_seconds=check.call_seconds,
+        seed=draws.start((check.name, check.kind, "", "import", 0))[1],
+    )
 
 
 class _Job:
@@ -85,15 +103,15 @@ class _Job:
         self._program = program
 
     def public_outcome(self, check: Check, draws: Draws, search: int) -> Outcome:
-        outcome, seen = self._run(check, draws)
+        outcome, seen = self.run(check, draws)
         for series in range(1, search):
             if outcome.credit < 1:
                 break
-            outcome, seen = self._run(check, Draws(self._assignment.name, series=series))
+            outcome, seen = self.run(check, Draws(self._assignment.name, series=series))
         return replace(outcome, evidence=self.public_evidence(check, draws, seen))
 
     def hidden_outcome(self, check: Check, draws: Draws, early: Evidence | None) -> Outcome:
-        outcome, _ = self._run(check, draws)
+        outcome, _ = self.run(check, draws)
         needs_example = bool(outcome.failure_kinds - {"unwritten", "missing"})
         found = early or self.public_evidence(check, draws.public, None if needs_example else [])
         if not needs_example:
@@ -107,7 +125,9 @@ class _Job:
         if not set(check.functions) & set(self._program.defined):
             return Evidence()
         try:
-            with self._student(check, draws, check.public_seconds) as student:
+            with student_for(
+                self._sandbox, self._program, check, draws, check.public_seconds
+            ) as student:
                 drawn = evidence.pictures(check, student, draws)
                 student.restart()
                 if seen is None:
@@ -116,23 +136,17 @@ class _Job:
         except Exception as error:
             return Evidence(fault=blame(error, self._assignment.source))
 
-    def _run(self, check: Check, draws: Draws) -> tuple[Outcome, list[Observation]]:
-        if not set(check.functions) & set(self._program.defined):
+    def run(self, check: Check, draws: Draws) -> tuple[Outcome, list[Observation]]:
+        if not (check.test or set(check.functions) & set(self._program.defined)):
             return Outcome(failure=Failure("missing", ", ".join(check.functions))), []
         run = run_pac if check.kind == "pac" else run_exact
         try:
-            with self._student(check, draws, check.cpu_seconds) as student:
-                outcome, seen = run(check, student, draws)
+            with student_for(
+                self._sandbox, self._program, check, draws, check.cpu_seconds
+            ) as student:
+                outcome, seen = (
+                    (check.test.run(student), []) if check.test else run(check, student, draws)
+                )
         except Exception as error:
             return Outcome(fault=blame(error, self._assignment.source)), []
         return replace(outcome, seconds=student.seconds_used, limit_used=student.limit_used), seen
-
-    def _student(self, check: Check, draws: Draws, seconds: float) -> Student:
-        return Student(
-            self._sandbox,
-            self._program,
-            check.functions,
-            seconds=seconds,
-            call_seconds=check.call_seconds,
-            seed=draws.start((check.name, check.kind, "", "import", 0))[1],
-        )

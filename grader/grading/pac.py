@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
 from itertools import tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,11 +13,17 @@ from grader.grading.answers import Invalid
 from grader.grading.assignment import Check
 from grader.grading.cases import Case, Observation
 from grader.grading.concepts import MISJUDGED_PER_DELTA
-from grader.grading.draws import Draws
-from grader.grading.record import BINS_PER_EPS, ERROR_BINS, Outcome, ScenarioResult
+from grader.grading.draws import Address, Draws
+from grader.grading.record import (
+    BINS_PER_EPS,
+    ERROR_BINS,
+    LeaderboardEntry,
+    Outcome,
+    ScenarioResult,
+)
 from grader.grading.task import Scenario, Task, Trial
 from grader.sandbox.messages import Failure
-from grader.sandbox.student import Student, encode_call
+from grader.sandbox.student import Answerer, encode_call
 from grader.theory.rng import Rng
 from grader.verdict.sequential import Plan, success_interval
 
@@ -48,6 +54,7 @@ class ScenarioRun:
             self.sizes = self.sizes.replace(m=m)
         self._first = self._draw(0)
         self.tolerance = self._first[1].tolerance
+        self.error_limit = self.sizes.eps + self.tolerance / 2 + SLACK
         self.plan = _shared_plan(
             self.sizes.delta,
             check.pac_checks * len(check.scenarios),
@@ -64,12 +71,21 @@ class ScenarioRun:
             case = Case(task, (), trial.arguments, seed, call)
             return (case, trial), 9 * len(call.payload) + (1 << 16) * bool(call.oracle)
 
-        return self._draws.make((self._check.name, "pac", task.name, self._key, index), build)
+        return self._draws.make(self._address(index), build)
 
-    def attempts(self, student: Student, trials: range) -> Iterator[Attempt]:
+    def _address(self, index: int) -> Address:
+        return self._check.name, "pac", self._task.name, self._key, index
+
+    def trial(self, index: int) -> Trial:
+        return self._draw(index)[1]
+
+    def drawn(self, index: int) -> Any:
+        """What the scenario's own function returned for a trial: for staff eyes."""
+        return self._scenario.draw(self._draws.start(self._address(index))[0], self.sizes)
+
+    def attempts(self, student: Answerer, trials: range) -> Iterator[Attempt]:
         """Ends early, after a failure, if the student's process does."""
         sent, awaited = tee(self._draw(index) if index else self._first for index in trials)
-        limit = self.sizes.eps + self.tolerance / 2 + SLACK
         with closing(student.map(case.call for case, _ in sent)) as replies:
             for reply in replies:
                 case, trial = next(awaited)
@@ -81,7 +97,7 @@ class ScenarioRun:
                         failure = Failure("invalid", str(invalid))
                     if math.isnan(error):
                         raise ValueError(f"scenario {self._scenario.name} gave an error of NaN")
-                yield Attempt(Observation(case, reply, failure), error, error <= limit)
+                yield Attempt(Observation(case, reply, failure), error, error <= self.error_limit)
 
     def untried(self) -> ScenarioResult:
         several = len(self._check.functions) > 1
@@ -95,7 +111,7 @@ class ScenarioRun:
             tolerance=self.tolerance,
         )
 
-    def decide(self, student: Student) -> tuple[ScenarioResult, Observation | None]:
+    def decide(self, student: Answerer) -> tuple[ScenarioResult, Observation | None]:
         """The verdict, or else the call that ended the scenario without one."""
         trials = failures = drawn = 0
         bins = [0] * ERROR_BINS
@@ -129,7 +145,7 @@ class ScenarioRun:
         return result, ending
 
 
-def run_pac(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list[Observation]]:
+def run_pac(check: Check, student: Answerer, draws: Draws) -> tuple[Outcome, list[Observation]]:
     """All the credit if every scenario earns it, and none otherwise."""
     results: list[ScenarioResult] = []
     endings = []
@@ -142,4 +158,8 @@ def run_pac(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list
         results.append(result)
         endings += [ending] if ending else []
     credit = float(all(result.credited for result in results))
-    return Outcome(credit=credit, scenarios=results), endings
+    entries = []
+    if check.leaderboard and all(result.verdict == "certified" for result in results):
+        examples = round(sum(result.examples for result in results) / len(results), 1)
+        entries = [LeaderboardEntry(f"{check.name}: examples used", examples, "asc")]
+    return Outcome(credit=credit, scenarios=results, leaderboard=entries), endings

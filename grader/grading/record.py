@@ -12,7 +12,7 @@ from msgspec import Struct
 from grader.sandbox.messages import Failure, FailureKind, Note
 from grader.verdict.sequential import Verdict
 
-Kind = Literal["exact", "pac", "efficiency"]
+Kind = Literal["exact", "pac", "efficiency", "suite"]
 Status = Literal["passed", "partial", "failed", "not attempted", "not graded"]
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
 
@@ -124,17 +124,26 @@ class Evidence(Struct, frozen=True):
     fault: Fault | None = None
 
 
+class LeaderboardEntry(Struct, frozen=True):
+    name: str
+    value: float | str
+    order: str
+
+
 class Outcome(Struct, frozen=True, kw_only=True):
     """What one check found, whatever points it carries.
 
     `failure` is set when nothing could be run. `limit_used` is the largest share of a time limit
-    that was used; it and `seconds` (the student's CPU time) differ from run to run.
+    that was used; it and `seconds` (the student's CPU time) differ from run to run. `message` is
+    what a suite's unit test has to say.
     """
 
     credit: float = 0.0
     groups: list[GroupResult] = []
     scenarios: list[ScenarioResult] = []
     failure: Failure | None = None
+    message: str = ""
+    leaderboard: list[LeaderboardEntry] = []
     evidence: Evidence = Evidence()
     fault: Fault | None = None
     seconds: float = 0.0
@@ -156,6 +165,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):
+    """`number` and `tags` come from a unit test's decorators."""
+
     problem: str
     title: str
     kind: Kind
@@ -163,6 +174,8 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     cpu_seconds: float
     visibility: Visibility
     outcome: Outcome
+    number: str | None = None
+    tags: list[str] = []
 
     @property
     def score(self) -> float:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 Parts = tuple[Any, ...]
 
+MAX_SAMPLE_SIZE = 1_000_000
+
 
 class Trial(NamedTuple):
     """One draw of a pac scenario.
@@ -53,6 +55,14 @@ class Scenario(NamedTuple):
 
     def sizes(self, base: Sizes) -> Sizes:
         sizes = base.replace(**self.overrides)
+        size = self.bound.formula(sizes)
+        if not 0 < size <= MAX_SAMPLE_SIZE:
+            code = self.draw.__code__
+            raise AuthorError(
+                f"{code.co_filename}, line {code.co_firstlineno}: scenario {self.name} would need "
+                f"{size:,.0f} examples ({self.bound.statement}). A sample has from 1 to "
+                f"{MAX_SAMPLE_SIZE:,} rows: change ε, the sizes or the bound."
+            )
         return sizes.replace(m=self.bound.size(sizes))
 
 

@@ -93,6 +93,7 @@ class Failed(Struct, tag=True):
     kind: Literal["crash", "exit", "flood", "memory", "missing", "oversized", "syntax", "unwritten"]
     detail: str
     printed: str = ""
+    raised: tuple[str, str] | None = None
 
 
 class Draw(Struct, tag=True):

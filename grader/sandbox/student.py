@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Answer, Draw, Failed, Failure, Loaded, printable
@@ -32,10 +32,13 @@ class Call(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """After a crash, `raised` has the nearest built-in exception's name, and the message."""
+
     value: Any = None
     failure: Failure | None = None
     printed: str = ""
     drawn: int = 0
+    raised: tuple[str, str] | None = None
 
 
 def encode_call(function: str, arguments: Sequence[Any], seed: int, queries: Any = None) -> Call:
@@ -44,6 +47,16 @@ def encode_call(function: str, arguments: Sequence[Any], seed: int, queries: Any
     packed = [("oracle",) if each is oracle is not None else pack(each) for each in arguments]
     request = (function, packed, seed, None if queries is None else pack(queries))
     return Call(pickle.dumps(request, protocol=5), oracle)
+
+
+def encode_verbatim(function: str, arguments: Any, keywords: Any, seed: int) -> Call:
+    """Arguments keep their types, and the reply is for `worker.typed.restore`."""
+    request = (function, [("verbatim", arguments, keywords)], seed, None)
+    return Call(pickle.dumps(request, protocol=5), None)
+
+
+class Answerer(Protocol):
+    def map(self, calls: Iterable[Call]) -> Generator[Reply, None, None]: ...
 
 
 class Student:
@@ -66,6 +79,7 @@ class Student:
         self._call_seconds = call_seconds
         self._process: Process | None = None
         self._longest_step = 0.0
+        self.submission = program.submission
         self.seconds_used = 0.0
 
     def __enter__(self) -> "Student":
@@ -152,7 +166,7 @@ class Student:
         failure = Failure(message.kind, message.detail)
         if failure.kind in _FATAL:
             raise process.end(failure)
-        return Reply(None, failure, printable(message.printed), drawn)
+        return Reply(None, failure, printable(message.printed), drawn, message.raised)
 
 
 def _batches(calls: Iterator[Call]) -> Iterator[list[Call]]:

@@ -47,15 +47,21 @@ class Plan:
         if not self._fair_rate < self._bad_rate < 1:
             raise ValueError(f"factor {self.factor} does not separate two failure rates")
 
-    @property
-    def _fair_rate(self) -> float:
-        """The most often that a right learner is seen to fail."""
-        return self.delta + (1 - self.delta) * self.misjudged
+    def seen_rate(self, multiple: float) -> float:
+        """How often a learner that fails at multiple·δ is seen to fail, at the worst.
 
-    @property
+        That is the most often if it is a right learner, and the least often if it is not.
+        """
+        rate = multiple * self.delta
+        return rate + (1 - rate) * self.misjudged if multiple <= 1 else rate * (1 - self.misjudged)
+
+    @cached_property
+    def _fair_rate(self) -> float:
+        return self.seen_rate(1)
+
+    @cached_property
     def _bad_rate(self) -> float:
-        """The least often that a learner failing at factor·δ is seen to fail."""
-        return self.factor * self.delta * (1 - self.misjudged)
+        return self.seen_rate(self.factor)
 
     @cached_property
     def _higher_rates(self) -> Mixture:
@@ -64,10 +70,12 @@ class Plan:
         return ((0.7, nearest), (0.15, 2.5 * nearest), (0.15, hopeless))
 
     def certifies(self, trials: int, failures: int) -> bool:
-        seen_rate = self.delta * (1 - self.misjudged)
-        return _log_ratio(trials, failures, seen_rate, _LOWER_RATES) >= _CONVINCING and _log_ratio(
-            trials, failures, self._bad_rate, _LOWER_RATES
-        ) >= -math.log(UNEARNED_CERTIFICATE)
+        def evidence_against(rate: float) -> float:
+            return _log_ratio(trials, failures, rate, _LOWER_RATES)
+
+        if evidence_against(self.delta * (1 - self.misjudged)) < _CONVINCING:
+            return False
+        return evidence_against(self._bad_rate) >= -math.log(UNEARNED_CERTIFICATE)
 
     def refutes(self, trials: int, failures: int) -> bool:
         evidence = _log_ratio(trials, failures, self._fair_rate, self._higher_rates)

@@ -3,6 +3,7 @@
 import os
 import re
 import traceback
+from typing import Any
 
 from .plain import TooLarge
 from .streams import OutputFlood
@@ -21,7 +22,7 @@ def scrub(text: str, scratch: str) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", text.replace(scratch, "."))
 
 
-def describe(error: BaseException, scratch: str) -> dict[str, str]:
+def describe(error: BaseException, scratch: str) -> dict[str, Any]:
     kind = next((name for base, name in _KINDS.items() if isinstance(error, base)), "crash")
     frames = [
         frame
@@ -36,4 +37,9 @@ def describe(error: BaseException, scratch: str) -> dict[str, str]:
         for frame in frames[-6:]
     ]
     heading = "Traceback (most recent call last):\n" if lines else ""
-    return {"kind": kind, "detail": scrub(heading + "".join(lines) + summary[:1000], scratch)}
+    builtin = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
+    return {
+        "kind": kind,
+        "detail": scrub(heading + "".join(lines) + summary[:1000], scratch),
+        "raised": [builtin.__name__, summary.partition(": ")[2][:1000]],
+    }

@@ -8,9 +8,9 @@ from pickle import loads
 from typing import IO, Any, NoReturn
 
 from . import crashes, seeding
+from .calls import Caller
 from .loader import Loader
-from .oracle import Oracle
-from .plain import TooLarge, plain
+from .plain import TooLarge
 from .streams import Prints
 from .wire import MAX_REPLY, read_frame, unpack, write_frame
 
@@ -23,7 +23,7 @@ class Session:
         self._replies = replies
         self._prints = Prints()
         self._scratch = ""
-        self._fewest_draws: dict[str, int] = {}
+        self._caller = Caller(self._fetch)
 
     def send(self, tag: str, **fields: Any) -> None:
         body = _encode({"type": tag, **fields}).encode()
@@ -80,21 +80,9 @@ class Session:
         if functions[name] is None:
             return self.send("Failed", kind="missing", detail=name)
         seeding.reseed(seed)
-        oracle = None
-        if packed and packed[0] == ("oracle",):
-            situation = repr(packed)
-            oracle = Oracle(self._fetch, self._fewest_draws.get(situation, 0))
-            arguments = [oracle, *map(unpack, packed[1:])]
-        else:
-            arguments = [unpack(each) for each in packed]
         try:
-            answer = functions[name](*arguments)
-            if oracle:
-                fewest = self._fewest_draws.get(situation, oracle.used)
-                self._fewest_draws[situation] = min(fewest, oracle.used)
-            if queries:
-                answer = _predictions(answer, unpack(queries))
-            self.send("Answer", value=plain(answer), printed=self._printed())
+            value = self._caller.answer(functions[name], packed, queries)
+            self.send("Answer", value=value, printed=self._printed())
         except BaseException as error:
             self.send("Failed", **crashes.describe(error, self._scratch), printed=self._printed())
 
@@ -105,16 +93,6 @@ class Session:
     def _fetch(self, count: int) -> list[Any]:
         self.send("Draw", count=count)
         return [unpack(each) for each in self._receive()]
-
-
-def _predictions(predictor: Any, points: Any) -> Any:
-    predict = getattr(predictor, "predict", predictor)
-    if not callable(predict):
-        raise TypeError(
-            "expected a function, or an object with a predict method, "
-            f"but got {type(predictor).__name__}"
-        )
-    return predict(points)
 
 
 def main(settings: dict[str, Any]) -> NoReturn:

@@ -1,0 +1,60 @@
+"""Finds pac scenarios so easy that one fixed answer passes them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from grader.grading.answers import Invalid
+from grader.grading.assignment import Assignment, Check
+from grader.grading.draws import Draws
+from grader.grading.exact import run_exact
+from grader.grading.grade import student_for
+from grader.grading.pac import ScenarioRun
+from grader.grading.task import Task, Trial
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.program import Submission, survey
+from grader.sandbox.student import Student
+
+_TRIALS = 100
+_PLAIN_ANSWERS: list[Any] = [None, [], 0, 1, -math.inf, math.inf, [-math.inf, math.inf] * 2]
+
+
+def easy_scenarios(
+    assignment: Assignment, check: Check, reference: Submission, sandbox: Sandbox
+) -> Iterator[str]:
+    """The answers tried are a few plain ones, and some that the reference gave to other samples."""
+    draws = Draws(assignment.name)
+    program = survey(sandbox, reference, check.functions, assignment.memory_mb)
+    with student_for(sandbox, program, check, draws, 2 * check.cpu_seconds) as student:
+        degenerate = _answers_to_small_cases(assignment, check, student, draws)
+        for task, scenario in check.scenarios:
+            run = ScenarioRun(check, task, scenario, draws)
+            trials = [run.trial(index) for index in range(_TRIALS)]
+            typical = [each.observation.reply.value for each in run.attempts(student, range(4))]
+            allowed = run.sizes.delta * _TRIALS
+            candidates = [0, 1] if task.returns_predictor else _PLAIN_ANSWERS + degenerate + typical
+            for answer in candidates:
+                misses = (each for each in trials if _error(task, answer, each) > run.error_limit)
+                if len(list(islice(misses, int(allowed) + 1))) <= allowed:
+                    yield f"{check.name}: always answering {answer!r} passes {scenario.name}"
+                    break
+
+
+def _answers_to_small_cases(
+    assignment: Assignment, check: Check, student: Student, draws: Draws
+) -> list[Any]:
+    exact = [each for each in assignment.select([check.name]) if each.kind == "exact"]
+    if not exact or exact[0].functions != check.functions:
+        return []
+    seen = sorted(run_exact(exact[0], student, draws)[1], key=lambda o: len(o.case.call.payload))
+    return list({repr(each.reply.value): each.reply.value for each in seen[:80]}.values())
+
+
+def _error(task: Task, answer: Any, trial: Trial) -> float:
+    if trial.queries is not None:
+        answer = [answer] * len(trial.queries)
+    with suppress(Invalid):
+        return trial.error(task.read(answer, *trial.arguments))
+    return math.inf

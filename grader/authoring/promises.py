@@ -1,0 +1,62 @@
+"""What an assignment's settings imply: each verdict's chance, and the longest a run can take."""
+
+from dataclasses import dataclass
+
+from grader.course.settings import Settings
+from grader.grading.assignment import Assignment
+from grader.grading.draws import Draws
+from grader.grading.pac import ScenarioRun
+from grader.sandbox.program import SURVEY_SECONDS
+from grader.verdict.rates import rates
+from grader.verdict.sequential import Plan
+
+MULTIPLES = (1.0, 1.25, 1.5, 2.0)
+# The grader's own CPU time. Fixed, so that a busy machine cannot make validation fail.
+_SECONDS_TO_START = 4.0
+_SECONDS_A_CHECK = 0.2
+_SECONDS_A_TRIAL = 1.5e-4
+_SECONDS_AN_EXAMPLE = 1.5e-7
+_USABLE_SHARE = 29 / 30
+"""Of Gradescope's limit. run_autograder keeps the rest for itself."""
+
+
+@dataclass(frozen=True)
+class Chances:
+    """`credit` is the chance of earning one scenario, at each of MULTIPLES times δ."""
+
+    plan: Plan
+    problems: list[str]
+    credit: list[float]
+
+
+@dataclass(frozen=True)
+class Promises:
+    chances: list[Chances]
+    unfair_loss: float
+    worst_seconds: float
+    limit_seconds: float
+
+
+def promises(assignment: Assignment, settings: Settings) -> Promises:
+    draws = Draws(assignment.name)
+    cpu = _SECONDS_TO_START + SURVEY_SECONDS
+    users: dict[Plan, list[str]] = {}
+    for check in assignment.checks:
+        cpu += check.cpu_seconds + check.public_seconds + _SECONDS_A_CHECK
+        for task, scenario in check.scenarios:
+            run = ScenarioRun(check, task, scenario, draws)
+            users.setdefault(run.plan, []).append(check.name)
+            cpu += run.plan.cap * (_SECONDS_A_TRIAL + _SECONDS_AN_EXAMPLE * run.sizes.m)
+    return Promises(
+        [
+            Chances(
+                plan,
+                list(dict.fromkeys(names)),
+                [rates(plan, plan.seen_rate(multiple)).credit for multiple in MULTIPLES],
+            )
+            for plan, names in users.items()
+        ],
+        sum(rates(plan, plan.seen_rate(1)).refuted * len(names) for plan, names in users.items()),
+        cpu / min(settings.cpus, 1),
+        60 * settings.timeout_minutes * _USABLE_SHARE,
+    )

@@ -1,0 +1,45 @@
+"""The last step of setup.sh: stops the image from building unless grading works in it."""
+
+import sys
+from pathlib import Path
+
+from grader.course.load import load_assignment
+from grader.course.secret import course_secret
+from grader.feedback import gradescope
+from grader.gradescope.container import Container
+from grader.grading.draws import Draws
+from grader.grading.grade import grade
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.program import Submission
+
+# It is "not attempted" only if the libraries that students are promised import in the sandbox.
+_PROBE = """
+def {name}(*arguments, **keywords):
+    import numpy, scipy, matplotlib
+    raise NotImplementedError
+"""
+
+
+def smoke_test(container: Container) -> list[str]:
+    """What went wrong."""
+    import matplotlib.font_manager  # noqa: F401 (builds the font cache into the image)
+
+    assignment = load_assignment(container.course, container.assignment)
+    source = "".join(_PROBE.format(name=name) for name in assignment.functions)
+    probe = Submission({"solution.py": source.encode()}, "solution.py")
+    draws = Draws(assignment.name, course_secret(container.course))
+    with Sandbox("required", container.close_off()) as sandbox:
+        result = grade(assignment, probe, sandbox, draws, checks=assignment.checks[:2])
+    gradescope.results(result, templates=container.source / "templates")
+    return [
+        f"{check.problem} {check.kind}: {check.outcome}"
+        for check in result.checks
+        if check.outcome.fault
+        or (check.kind != "suite" and check.outcome.status != "not attempted")
+    ]
+
+
+if __name__ == "__main__":
+    if troubles := smoke_test(Container(Path(sys.argv[1]))):
+        sys.exit("\n".join(["pacgrade: the smoke test failed.", *troubles]))
+    print("pacgrade: the smoke test passed.")
