@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from grader.theory import distributions as distributions
     from grader.theory.arrays import Array as Array
     from grader.theory.bounds import Sizes as Sizes
+    from grader.theory.line import Line as Line
     from grader.theory.rng import Rng as Rng
 
 _HOMES = {
@@ -27,6 +28,7 @@ _HOMES = {
     "Clues": "grading.clues",
     "Concepts": "grading.concepts",
     "Invalid": "grading.answers",
+    "Line": "theory.line",
     "Mark": "grading.record",
     "Oracle": "sandbox.student",
     "Picture": "grading.record",

@@ -78,7 +78,7 @@ def _print_promises(console: Console, promises: Promises) -> None:
             )
         console.print(table, "")
         console.print(
-            f"A right submission loses pac points with probability at most {promises.unfair_loss:.1e}."
+            f"Chance that a right submission loses pac points: at most {promises.unfair_loss:.1e}."
         )
     console.print(
         f"Worst-case running time: {promises.worst_seconds:.0f} s of the "

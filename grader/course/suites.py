@@ -51,7 +51,7 @@ def _functions_used(path: Path, module: str) -> list[str]:
     nodes = list(ast.walk(ast.parse(path.read_bytes(), path)))
     imported = (each for node in nodes if isinstance(node, ast.Import) for each in node.names)
     aliases = {each.asname or each.name for each in imported if each.name == module}
-    names = set()
+    names: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.ImportFrom) and node.module == module:
             names.update(each.name for each in node.names)

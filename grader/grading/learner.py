@@ -20,6 +20,7 @@ def learner_task(
     bound: Bound,
     verify: Callable[..., None] | None,
     vary: str | None,
+    most_rows: int,
 ) -> Task:
     def consistent(hypothesis: Any, X: Array, y: Array) -> None:
         wrong = concepts.predictions(hypothesis, X) != y
@@ -37,11 +38,11 @@ def learner_task(
         returns_predictor=concepts.read is None,
         as_trial=concepts.trial,
     )
-    _add_standard_cases(task, concepts, vary)
+    _add_standard_cases(task, concepts, vary, most_rows)
     return task
 
 
-def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None) -> None:
+def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None, most_rows: int) -> None:
     def sample(rng: Rng, sizes: Sizes, rows: int, largest: int) -> tuple[Array, Any]:
         if not task.scenarios:
             raise AuthorError(f"{task.name} has no scenario to draw its samples from.")
@@ -78,7 +79,7 @@ def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None) -> Non
 
     @task.cases(30)
     def deciding_row(rng: Rng, sizes: Sizes) -> Parts:
-        """Up to thousands of rows, of which one alone, first, last or in between, is different."""
+        """Short and long samples in which one row alone, first, last or in between, is different."""
         for _ in range(8):
             X, target = sample(rng, sizes, 12, 3)
             labels = concepts.label(target, X)
@@ -86,7 +87,7 @@ def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None) -> Non
                 break
         # Every mix of the lone row's label, its place and the sample's length.
         common, lone = np.argsort(labels, kind="stable")[[0, -1] if sizes.case % 2 else [-1, 0]]
-        length = (3, 10, 70, 300, 2100)[sizes.case % 5] + rng.integers(0, 2)
+        length = min((4, 10, 70, 300, most_rows)[sizes.case % 5], most_rows) - rng.integers(0, 2)
         rows = np.full(length, common)
         rows[(0, -1, rng.integers(1, length - 1))[sizes.case % 3]] = lone
         return X[rows], target

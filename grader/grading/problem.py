@@ -55,17 +55,20 @@ class Problem:
         bound: Bound,
         *,
         verify: Callable[..., None] | None = None,
+        legal: Callable[..., bool] | None = None,
         vary: str | None = None,
+        most_rows: int = 2100,
     ) -> Callable[[Stub], Task]:
         """Decorates the stub of a learner `f(X, y)`, for labels that a target in `concepts` gives.
 
         Its scenarios return (distribution, target), and any cases of its own (X, target). The
         exact check comes free: it asks for consistency, or for `verify`, on samples from the
-        scenarios, with the size named by `vary` going down to 1.
+        scenarios, of up to `most_rows` rows, with the size named by `vary` going down to 1.
         """
 
         def add(stub: Stub) -> Task:
-            self.tasks.append(learner_task(stub, concepts, bound, verify, vary))
+            self.tasks.append(learner_task(stub, concepts, bound, verify, vary, most_rows))
+            self.tasks[-1].legal = legal
             return self.tasks[-1]
 
         return add
