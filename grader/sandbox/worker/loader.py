@@ -11,17 +11,29 @@ import linecache
 import os
 import sys
 import time
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-from . import needs, sources
+from . import helpers, needs, sources
 from .streams import Prints
 
-SLOW_SECONDS = 0.02
+_SLOW_CPU_SECONDS = 0.005
+_SLOW_WALL_SECONDS = 0.1
+_MAX_NOTES = 100
 Announce = Callable[[str, str, str, str], None]
+
+
+class _SelfCheck(Exception):
+    """A call to the self-check that was left in the file must not start another one."""
+
+
+def _check(*arguments: Any, **options: Any) -> None:
+    raise _SelfCheck
 
 
 class Loader:
@@ -36,31 +48,68 @@ class Loader:
         self._files: dict[str, bytes] = start["files"]
         self._main: str = start["main"]
         self._cut = set(start["cut"])
+        self._surveying: bool = start["survey"]
         self._spare_seconds: float = start["spare_seconds"]
-        self._wanted = set(start["functions"])
         self._prints = prints
         self._announce = announce
         self._root = os.getcwd()
+        self._located: dict[str, list[tuple[str, ast.stmt]]] = {}
+        self._needed: set[ast.stmt] = set()
+        self._experiments: set[ast.stmt] = set()
+        self._skipped = False
         self.slow = set(start["slow"])
         self.notes: list[dict[str, str]] = []
         self.imports: set[str] = set()
-        self.functions: dict[str, Any] = dict.fromkeys(self._wanted)
+        self.functions: dict[str, Any] = dict.fromkeys(start["functions"])
 
     def load(self) -> None:
+        self._parse(self._main)
         for name, content in self._files.items():
-            os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-            with open(name, "wb") as file:
-                file.write(content)
-        parts = self._main.split("/")
-        folders = [os.path.join(self._root, *parts[:depth]) for depth in range(len(parts))]
-        os.chdir(folders[-1])
-        # Last, so that a stray random.py or numpy.py hides nothing.
-        sys.path.extend(reversed(folders))
+            with suppress(OSError):  # A zip can hold a file and a folder of one name.
+                os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+                with open(name, "wb") as file:
+                    file.write(content)
+            if name.endswith(".py") and name != self._main:
+                with suppress(SyntaxError, RecursionError, MemoryError):  # Raised at its import.
+                    self._parse(name)
+        module = ModuleType("solution")
+        module.__file__ = os.path.join(self._root, *self._main.split("/"))
+        module.__package__ = helpers.PACKAGE
+        if sources.is_notebook(self._files[self._main]):
+            vars(module)["display"] = print
+        with suppress(OSError):
+            os.chdir(os.path.dirname(module.__file__))
+        sys.argv[:] = [os.path.basename(self._main)]
+        sys.modules["grader"] = ModuleType("grader")
+        vars(sys.modules["grader"])["check"] = _check
+        self._plan()
+        module.__path__ = sys.modules[helpers.PACKAGE].__path__  # Its folder may share its name.
+        sys.modules["solution"] = module
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        sys.argv[:] = parts[-1:]
-        module = sys.modules["solution"] = ModuleType("solution")
-        module.__file__ = os.path.join(self._root, *parts)
         self._run(self._main, module)
+
+    def _parse(self, name: str) -> None:
+        located = []
+        for piece in sources.parse(name, self._files[name]):
+            if piece.error:
+                self._note(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
+            defined = {getattr(each, "name", "") for each in piece.statements}
+            if piece.saves and name == self._main and defined.isdisjoint(self.functions):
+                saved = os.path.basename(piece.saves[0])
+                if saved != "solution.py":
+                    self._files[name[: name.rfind("/") + 1] + saved] = piece.saves[1].encode()
+                    continue
+            located += [(piece.label, each) for each in piece.statements]
+        self._located[name] = located
+
+    def _plan(self) -> None:
+        bodies = {name: [each for _, each in located] for name, located in self._located.items()}
+        statements = [each for body in bodies.values() for each in body]
+        modules = [helpers.module_name(name) for name in bodies if name != self._main]
+        found = needs.find(statements, self.functions, modules)
+        self._needed = {statements[i] for i in found.needed}
+        self._experiments = {statements[i] for i in found.experiments}
+        helpers.connect(bodies, self._main, self._root)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path)
@@ -72,42 +121,31 @@ class Loader:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run(self._own_name(module.__file__ or ""), module)
+        name = self._own_name(module.__file__ or "")
+        if name not in self._located:
+            self._parse(name)
+        module.__package__ = module.__package__ or helpers.PACKAGE
+        self._run(name, module)
 
     def _own_name(self, path: str) -> str:
         name = os.path.abspath(path).removeprefix(self._root + os.sep).replace(os.sep, "/")
         return name if name in self._files and name.endswith(".py") else ""
 
     def _run(self, name: str, module: ModuleType) -> None:
-        pieces = sources.parse(name, self._files[name])
-        for piece in pieces:
-            if piece.error:
-                self._note(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
-        located = [(piece.label, each) for piece in pieces for each in piece.statements]
-        needed, reached = needs.needed([statement for _, statement in located], self._wanted)
-        self._wanted |= reached
-        flags, skipped = 0, False
-        for position, (label, statement) in enumerate(located):
+        flags = 0
+        steps = list(enumerate(self._located[name]))
+        once = len(steps)
+        for turn, (position, (label, statement)) in enumerate(steps):
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
                 flags |= __future__.annotations.compiler_flag * any(
                     alias.name == "annotations" for alias in statement.names
                 )
-            key = f"{name}:{position}"
-            packages = self._packages(statement)
-            if position in needed or isinstance(statement, needs.DEFINITIONS):
-                self.imports |= packages
-                role = "import" if isinstance(statement, needs.IMPORTS) else "needed"
-            else:
-                role = "spare"
-            if key in self._cut or (role == "spare" and self._skips(key, statement, packages)):
-                skipped = True
+            if turn >= once and vars(statement)["name"] in vars(module):
                 continue
-            self._announce(key, *_place(label, statement.lineno), role)
-            began = time.perf_counter()
-            self._execute(label, statement, module, flags, skipped)
-            if (seconds := time.perf_counter() - began) > SLOW_SECONDS:
-                self.slow.add(key)
-                self._spare_seconds -= seconds * (role == "spare")
+            error = self._step(f"{name}:{position}", label, statement, module, flags)
+            if isinstance(error, NameError) and isinstance(statement, needs.DEFINITIONS):
+                # Cells are often run out of order, so `np` in a signature may come later.
+                steps += [steps[turn]] * (turn < once and label != name)
             if name == self._main:
                 # Kept as it goes, since scratch code may reuse a function's name for its result.
                 self.functions.update(
@@ -116,45 +154,62 @@ class Loader:
                     if callable(found := vars(module).get(each))
                 )
 
-    def _packages(self, statement: ast.stmt) -> set[str]:
-        """What a statement imports from outside Python itself and the upload."""
-        names: set[str] = set()
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Import):
-                names.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and not node.level:
-                names.add(node.module or "")
-        if not names:
-            return names
-        own = {part.removesuffix(".py") for name in self._files for part in name.split("/")}
-        return {name.partition(".")[0] for name in names} - sys.stdlib_module_names - own
+    def _step(
+        self, key: str, label: str, statement: ast.stmt, module: ModuleType, flags: int
+    ) -> BaseException | None:
+        needed = statement in self._needed
+        spare = not needed and not isinstance(statement, needs.DEFINITIONS)
+        if key in self._cut or (spare and self._skips(key, statement)):
+            self._skipped = True
+            return None
+        packages = helpers.packages(statement) if needed and self._surveying else set()
+        self.imports |= packages
+        role = "spare" if spare else "import" if packages else "needed"
+        self._announce(key, *_place(label, statement.lineno), role)
+        began, cpu_before = time.perf_counter(), time.process_time()
+        error = _execute(label, statement, module, flags)
+        seconds = time.perf_counter() - began
+        if seconds > _SLOW_WALL_SECONDS or time.process_time() - cpu_before > _SLOW_CPU_SECONDS:
+            self.slow.add(key)
+            self._spare_seconds -= seconds * spare
+        if isinstance(error, _SelfCheck):
+            self._note(label, statement.lineno, "raised", "the self-check does not run from here")
+        elif isinstance(error, NameError) and self._skipped and not needed:
+            self._note(label, statement.lineno, "skipped")
+        elif error is not None:
+            summary = traceback.format_exception_only(error)[-1].strip()
+            self._note(label, statement.lineno, "raised", summary)
+        if self._prints.take():
+            self._note(label, statement.lineno, "printed")
+        return error
 
-    def _skips(self, key: str, statement: ast.stmt, packages: set[str]) -> bool:
+    def _skips(self, key: str, statement: ast.stmt) -> bool:
         if isinstance(statement, needs.IMPORTS):
             # Plotting and data libraries take longer to import than grading takes.
-            return any(name not in sys.modules and find_spec(name) for name in packages)
+            packages = helpers.packages(statement) - {"numpy"}
+            if any(name in sys.modules or find_spec(name) for name in packages):
+                return True
+        if statement in self._experiments and not self._surveying:
+            return True  # However quick it is, so that no grade depends on its timing.
         if self._spare_seconds <= 0:
             self.slow.add(key)
         return key in self.slow
 
-    def _execute(
-        self, label: str, statement: ast.stmt, module: ModuleType, flags: int, skipped: bool
-    ) -> None:
-        try:
-            code = compile(ast.Module([statement], []), label, "exec", flags, dont_inherit=True)
-            exec(code, vars(module))
-        except BaseException as error:
-            if skipped and isinstance(error, NameError):
-                self._note(label, statement.lineno, "skipped")
-            else:
-                self._note(label, statement.lineno, "raised", f"{type(error).__name__}: {error}")
-        if self._prints.take():
-            self._note(label, statement.lineno, "printed")
-
     def _note(self, label: str, line: int, kind: str, detail: str = "") -> None:
         place, text = _place(label, line)
-        if all(note["place"] != place for note in self.notes):
+        if len(self.notes) < _MAX_NOTES and all(note["place"] != place for note in self.notes):
             self.notes.append({"place": place, "line": text, "kind": kind, "detail": detail[:300]})
+
+
+def _execute(
+    label: str, statement: ast.stmt, module: ModuleType, flags: int
+) -> BaseException | None:
+    try:
+        code = compile(ast.Module([statement], []), label, "exec", flags, dont_inherit=True)
+        exec(code, vars(module))
+    except BaseException as error:
+        return error
+    return None
 
 
 def _place(label: str, line: int) -> tuple[str, str]:

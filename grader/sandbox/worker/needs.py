@@ -5,12 +5,39 @@ dependence that this misses matters only for slow code.
 """
 
 import ast
-from collections.abc import Iterator
+import builtins
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_GENERATORS = ("default_rng", "Generator", "Random", "RandomState")
+_LITERAL = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
+_SETTINGS = ("setrecursionlimit", "set_int_max_str_digits")
+_SHOWING = {"display", "len", "plt", "print"}
+EVERYONE = "*"
+"""A name that every function uses. `from module import *` defines it."""
+
+
+class Needs(NamedTuple):
+    """Positions of statements. An experiment calls the functions, and shares no data with them."""
+
+    needed: set[int]
+    experiments: set[int]
+
+
+class Effect(NamedTuple):
+    """A statement's global names. It may alter `changes` in place, and `data` can be altered."""
+
+    uses: set[str]
+    binds: set[str]
+    changes: set[str]
+    data: set[str]
+    calls_wanted: bool
 
 
 @dataclass
@@ -18,61 +45,147 @@ class _Names:
     used: set[str] = field(default_factory=set)
     assigned: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
-    attributes: set[str] = field(default_factory=set)
+    altered: set[str] = field(default_factory=set)
+    """As in `name.attribute = ...` and `name[key] = ...`."""
 
 
-def _collect(node: ast.AST, names: _Names) -> None:
-    if isinstance(node, DEFINITIONS):
-        names.defined.add(node.name)
-    if isinstance(node, ast.alias):
-        names.defined.add((node.asname or node.name).partition(".")[0])
-        names.attributes.add(node.name)
-    elif isinstance(node, ast.Attribute):
-        names.attributes.add(node.attr)
-    elif isinstance(node, ast.Name):
-        (names.used if isinstance(node.ctx, ast.Load) else names.assigned).add(node.id)
-    inner = _Names() if isinstance(node, _SCOPES) else names
-    for child in ast.iter_child_nodes(node):
-        _collect(child, inner)
-    if inner is not names:
-        shared = {name for each in _of_type(node, ast.Global) for name in vars(each)["names"]}
-        local = inner.assigned | {vars(each)["arg"] for each in _of_type(node, ast.arg)}
-        defaults = {vars(each)["id"] for each in _of_type(vars(node)["args"], ast.Name)}
-        names.used |= (inner.used - local) | shared | defaults
-        names.attributes |= inner.attributes
+def find(
+    statements: list[ast.stmt], wanted: Collection[str], helpers: Collection[str] = ()
+) -> Needs:
+    """`statements` may come from several files, and `helpers` names those modules."""
+    table = effects(statements, wanted, helpers)
+    set_up = {name for effect in table if not effect.calls_wanted for name in effect.binds}
+    changers: dict[str, list[int]] = defaultdict(list)
+    for i, effect in enumerate(table):
+        # An experiment's `rng = ...` counts only if nothing else gives the name a value.
+        for name in effect.changes | (
+            effect.binds - set_up if effect.calls_wanted else effect.binds
+        ):
+            changers[name].append(i)
+    needed: set[int] = set()
+    pending = [*wanted, EVERYONE]
+    while pending:
+        for i in changers.pop(pending.pop(), ()):
+            if i not in needed:
+                needed.add(i)
+                pending += table[i].uses
+    shared = {name for i in needed for name in table[i].uses}
+    apart = {i for i, each in enumerate(table) if each.calls_wanted and not each.data & shared}
+    return Needs(needed, apart - needed)
 
 
-def _of_type(node: ast.AST, kind: type) -> Iterator[ast.AST]:
-    return (each for each in ast.walk(node) if isinstance(each, kind))
-
-
-def needed(statements: list[ast.stmt], wanted: set[str]) -> tuple[set[int], set[str]]:
-    """Positions of the statements that `wanted` needs, and the names that those may look up."""
-    table = [_Names() for _ in statements]
+def effects(
+    statements: list[ast.stmt], wanted: Collection[str], helpers: Collection[str] = ()
+) -> list[Effect]:
+    modules = {
+        alias.asname or alias.name
+        for statement in statements * bool(helpers)
+        for alias in ast.walk(statement)
+        if isinstance(alias, ast.alias) and alias.name.rpartition(".")[2] in helpers
+    }.union(helpers)
+    table = [_names(statement, modules) for statement in statements]
+    bodies: dict[str, set[str]] = defaultdict(set)
+    constants = _unchanging(statements)
+    for names in table:
+        for name in names.defined:
+            bodies[name] |= names.used
+            constants -= names.assigned
+    fixed = {*bodies, *vars(builtins), *constants}
+    found = []
     for statement, names in zip(statements, table, strict=True):
-        _collect(statement, names)
-    code = {name for names in table for name in names.defined}
-    data = {name for names in table for name in names.assigned | names.used} - code
-    data -= vars(__import__("builtins")).keys()
-    bodies = {name: names.used for names in table for name in names.defined - wanted}
+        if isinstance(statement, DEFINITIONS + IMPORTS):
+            found.append(Effect(names.used, names.defined, set(), set(), False))
+            continue
+        binds, touched = names.defined | names.assigned, _reachable(names.used, bodies)
+        calls = not touched.isdisjoint(wanted) and binds.isdisjoint(wanted)
+        changes = (
+            names.altered if calls or _only_shows(statement) else names.altered | (touched - fixed)
+        )
+        found.append(Effect(names.used, binds, changes, names.used - fixed, calls))
+    return found
 
-    def touches(names: _Names) -> set[str]:
-        """What a statement could change, itself or through the set-up functions that it calls."""
-        reached, queue = set(), list(names.used)
-        while queue:
-            if (name := queue.pop()) not in reached:
-                reached.add(name)
-                queue.extend(bodies.get(name, ()))
-        return reached & data
 
-    changes = [
-        names.defined
-        | names.assigned
-        | (set() if isinstance(statement, DEFINITIONS) else touches(names))
-        for statement, names in zip(statements, table, strict=True)
-    ]
-    reached, chosen = {*wanted, "*"}, set[int]()
-    while fresh := {i for i, names in enumerate(changes) if names & reached} - chosen:
-        chosen |= fresh
-        reached.update(*(table[i].used for i in fresh))
-    return chosen, reached.union(*(table[i].attributes for i in chosen))
+def _only_shows(statement: ast.stmt) -> bool:
+    """A print, a plot or a notebook's bare `TABLE[0]`."""
+    if not isinstance(statement, ast.Expr):
+        return False
+    calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return all(_identifiers(each) <= _SHOWING for each in calls)
+
+
+def _names(root: ast.AST, modules: set[str]) -> _Names:
+    """The global names in a statement. It recurses only into scopes: sums can be very long."""
+    names, pending = _Names(), [root]
+    shared: set[str] = set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, DEFINITIONS):
+            names.defined.add(node.name)
+        if node is not root and isinstance(node, _SCOPES + _COMPREHENSIONS):
+            inner = _names(node, modules)
+            names.used |= inner.used
+            names.assigned |= inner.assigned
+            continue
+        pending += ast.iter_child_nodes(node)
+        if isinstance(node, ast.Name):
+            (names.used if isinstance(node.ctx, ast.Load) else names.assigned).add(node.id)
+        elif isinstance(node, ast.arg):
+            names.assigned.add(node.arg)
+        elif isinstance(node, ast.Global):
+            shared.update(node.names)
+        elif isinstance(node, ast.alias):
+            names.defined.add((node.asname or node.name).partition(".")[0])
+            names.used.update([node.name] if node.asname and modules else [])
+        elif isinstance(node, ast.Attribute | ast.Subscript):
+            _add_part(node, names, modules)
+    if isinstance(root, _SCOPES + _COMPREHENSIONS):
+        own = {root.name} if isinstance(root, DEFINITIONS) else set()
+        outside = root.args if isinstance(root, _SCOPES) else root.generators[0].iter
+        local = names.assigned | (names.defined - own)
+        used = (names.used - local) | shared | _identifiers(outside)
+        return _Names(used=used, assigned=shared, defined=own)
+    return names
+
+
+def _add_part(node: ast.Attribute | ast.Subscript, names: _Names, modules: set[str]) -> None:
+    base: ast.expr = node
+    while isinstance(base, ast.Attribute | ast.Subscript):
+        base = base.value
+    if not isinstance(base, ast.Name):
+        return
+    if not isinstance(node.ctx, ast.Load):
+        names.altered.add(base.id)
+    if isinstance(node, ast.Attribute):
+        if base.id in modules:
+            (names.used if isinstance(node.ctx, ast.Load) else names.altered).add(node.attr)
+        if node.attr in _SETTINGS or (base.id, node.attr) == ("sys", "path"):
+            names.altered.add(EVERYONE)
+
+
+def _identifiers(root: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(root) if isinstance(node, ast.Name)}
+
+
+def _unchanging(statements: list[ast.stmt]) -> set[str]:
+    """Names of numbers, strings and random generators: using them changes nothing that counts."""
+    verdicts: dict[str, bool] = {}
+    for statement in statements:
+        if isinstance(statement, ast.Assign):
+            value = statement.value
+            called = value.func if isinstance(value, ast.Call) else None
+            inert = getattr(called, "attr", getattr(called, "id", "")) in _GENERATORS or all(
+                isinstance(node, _LITERAL) for node in ast.walk(value)
+            )
+            for target in statement.targets:
+                if isinstance(target, ast.Name | ast.Tuple):
+                    verdicts |= {n: inert and verdicts.get(n, True) for n in _identifiers(target)}
+    return {name for name, inert in verdicts.items() if inert}
+
+
+def _reachable(start: Iterable[str], bodies: Mapping[str, set[str]]) -> set[str]:
+    reached, pending = set(), list(start)
+    while pending:
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
+            pending += bodies.get(name, ())
+    return reached

@@ -1,0 +1,1 @@
+"""What students are given: the handout, the starters and their own build of pacgrade."""

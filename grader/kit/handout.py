@@ -1,0 +1,59 @@
+"""The handout: the author's prose, with every number and rule taken from the settings."""
+
+from typing import NamedTuple, get_args
+
+from markupsafe import Markup
+
+from grader.course.load import load_assignment, load_settings, problem_path
+from grader.course.locate import Course
+from grader.grading.assignment import Check
+from grader.grading.record import Kind
+from grader.kit import starter
+from grader.kit.markup import render_file
+from grader.kit.pages import fill
+from grader.uploads import code, reader
+from grader.verdict import sequential
+
+
+class _Section(NamedTuple):
+    name: str
+    title: str
+    text: Markup
+    definitions: list[str]
+    checks: list[Check]
+
+
+def render(course: Course, name: str) -> str:
+    """One self-contained page."""
+    settings = load_settings(course, name)
+    assignment = load_assignment(course, name, settings)
+    sections = []
+    for problem, own in settings.problems.items():
+        checks = assignment.select([problem])
+        path = problem_path(course, name, problem, own).with_suffix(".md")
+        sections.append(
+            _Section(
+                problem,
+                assignment.problems[problem].title,
+                render_file(path, vars(checks[0].sizes)),
+                [starter.definition(task) for task in starter.graded_tasks(assignment, problem)],
+                checks,
+            )
+        )
+    problems = settings.problems.values()
+    return fill(
+        "handout.html",
+        assignment=assignment,
+        settings=settings,
+        intro=render_file(
+            course.folder(name) / "intro.md", {"eps": settings.eps, "delta": settings.delta}
+        ),
+        sections=sections,
+        kinds=[kind for kind in get_args(Kind) if any(kind in each.points for each in problems)],
+        unit_tests=[check for check in assignment.checks if check.test],
+        confidence=sequential.CONFIDENCE,
+        unfair_loss=sequential.UNFAIR_LOSS,
+        unearned=sequential.UNEARNED_CERTIFICATE + sequential.UNEARNED_BORDERLINE,
+        reader=reader,
+        code_megabytes=code.MAX_CODE_BYTES >> 20,
+    )

@@ -1,0 +1,1 @@
+"""The self-check from pytest and from a notebook."""
