@@ -1,0 +1,224 @@
+"""Learning a disjunction from an oracle, where the learner decides how much to draw."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from grader import Array, Clues, Oracle, Problem, Rng, Sizes, Trial, Wrong
+
+from . import disjunctions
+from .disjunctions import BOUND, Product, random_target, read_literals
+
+problem = Problem("Disjunctions from an oracle", n=20, cap_factor=20)
+
+Arguments = tuple[Oracle, int, float, float]
+_BLOCK = 128
+_SURE = 1e-12
+"""The exact check's δ. A right learner all but never fails at it, so any failure counts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One endless labelled sample. Its first `wait` points are all the mixture's first one."""
+
+    key: bytes
+    distribution: Product
+    target: Array
+    wait: int = 0
+
+    def __call__(self, start: int, stop: int) -> tuple[Array, Array]:
+        blocks = [_block(self, i) for i in range(start // _BLOCK, (stop - 1) // _BLOCK + 1)]
+        rows = np.concatenate(blocks)[start % _BLOCK :][: stop - start]
+        return rows[:, :-1], rows[:, -1]
+
+    def error(self, literals: Array) -> float:
+        return disjunctions.error(literals, self.target, self.distribution)
+
+
+# Trials are kept for the next submission, so the blocks that they drew must not be.
+@lru_cache(maxsize=4)
+def _block(examples: Examples, index: int) -> Array:
+    X = examples.distribution.sample(Rng(examples.key + index.to_bytes(8, "little")), _BLOCK)
+    X[: max(0, examples.wait - index * _BLOCK)] = examples.distribution.p[0]
+    return np.column_stack([X, disjunctions.label(examples.target, X)])
+
+
+def _arguments(rng: Rng, s: Sizes, drawn: tuple[Product, Array], wait: int = 0) -> Arguments:
+    examples = Examples(rng.integers(0, 2**256).to_bytes(32, "little"), *drawn, wait)
+    return Oracle(examples, int(s.cap_factor * BOUND.size(s))), s.n, s.eps, s.delta
+
+
+def _behind(oracle: Oracle) -> Examples:
+    assert isinstance(oracle.examples, Examples)
+    return oracle.examples
+
+
+def verify(literals: Array, oracle: Oracle, n: int, eps: float, delta: float) -> None:
+    examples = _behind(oracle)
+    if (error := examples.error(literals)) > eps + 1e-12:
+        variables, negated = examples.target.nonzero()
+        target = ((variables + 1) * (1 - 2 * negated)).tolist()
+        start = f" The oracle's first {examples.wait} examples were alike." * bool(examples.wait)
+        raise Wrong(f"The target was {target}, and your error is {error:.4g}, over ε.{start}")
+
+
+@problem.function(
+    read=lambda answer, oracle, n, eps, delta: read_literals(answer, n), verify=verify, bound=BOUND
+)
+def learn_from_oracle(oracle: Oracle, n: int, eps: float, delta: float) -> list[int]:
+    """Learn a disjunction over n variables to error eps, with probability at least 1 - delta.
+
+    oracle() draws one example (x, label), where x is an array of n bits.
+    oracle(k) draws k of them at once, as (X, y). Every example drawn is counted.
+
+    Return literals, counting from 1: 3 is x3 and -3 is ¬x3. Both may be present.
+    No literals at all means "always false".
+    """
+
+
+def _trial(rng: Rng, s: Sizes, drawn: tuple[Product, Array]) -> Trial:
+    arguments = _arguments(rng, s, drawn)
+    return Trial(arguments, _behind(arguments[0]).error)
+
+
+def _neighbours(rng: Rng, weights: Array, positive: Array) -> tuple[Product, Array]:
+    """A common negative point and, with these weights, the points one bit away from it.
+
+    Only neighbour i can show whether variable i is in the target.
+    """
+    n = len(weights)
+    common = rng.bits(n)
+    target = np.zeros((n, 2), dtype=np.int64)
+    target[np.arange(n), common] = positive
+    points = common ^ np.eye(n + 1, n, -1, dtype=np.int64)
+    return Product(points, np.append(max(0.05, 1 - weights.cumsum()[-1]), weights)), target
+
+
+def rare_points(rng: Rng, s: Sizes, label: int) -> tuple[Product, Array]:
+    """Missing a third of the rare points costs just over ε, which is about the hardest share.
+    One heavier point is always positive, so that "always false" fails."""
+    heavy = np.arange(s.n) == rng.integers(0, s.n)
+    weights = np.where(heavy, 1.2 * s.eps, 1.01 * s.eps / ((s.n + 2) // 3))
+    return _neighbours(rng, weights, heavy | label)
+
+
+@learn_from_oracle.scenario()
+def skewed(rng: Rng, s: Sizes) -> Trial:
+    """Independent, lopsided bits, and a long target whose literals are each seldom true."""
+    return _trial(rng, s, disjunctions.skewed(rng, s))
+
+
+@learn_from_oracle.scenario()
+def rare_negatives(rng: Rng, s: Sizes) -> Trial:
+    """Each wrong literal is exposed by one rare negative example, and by no other."""
+    return _trial(rng, s, rare_points(rng, s, 0))
+
+
+@learn_from_oracle.scenario()
+def rare_positives(rng: Rng, s: Sizes) -> Trial:
+    """Each of the target's literals is needed for one rare positive example, and for no other."""
+    return _trial(rng, s, rare_points(rng, s, 1))
+
+
+# The costly scenarios have a large δ, which keeps the cap on trials low.
+@learn_from_oracle.scenario(n=15, eps=0.02, delta=0.25)
+def small_eps(rng: Rng, s: Sizes) -> Trial:
+    """Rare negative examples again, when far less error is allowed."""
+    return _trial(rng, s, rare_points(rng, s, 0))
+
+
+@learn_from_oracle.scenario(n=3, eps=0.2, delta=0.05)
+def small_delta(rng: Rng, s: Sizes) -> Trial:
+    """So few variables that most of the examples are needed for confidence alone."""
+    return _trial(rng, s, rare_points(rng, s, 0))
+
+
+@learn_from_oracle.scenario(n=80, eps=0.2, delta=0.3)
+def many_variables(rng: Rng, s: Sizes) -> Trial:
+    """Rare negative examples again, with many more literals to rule out."""
+    return _trial(rng, s, rare_points(rng, s, 0))
+
+
+@learn_from_oracle.cases(30)
+def few_points(rng: Rng, s: Sizes) -> Arguments:
+    """The oracle has up to three equally likely examples."""
+    s = s.replace(n=rng.integers(1, 7), eps=0.1, delta=_SURE)
+    points = rng.bits((rng.integers(1, 4), s.n))
+    return _arguments(rng, s, (Product(points), random_target(rng, s.n, rng.integers(1, 3))))
+
+
+@learn_from_oracle.cases(20)
+def one_label(rng: Rng, s: Sizes) -> Arguments:
+    """However many examples are drawn, they all have the same label."""
+    s = s.replace(n=rng.integers(1, 4), eps=0.1, delta=_SURE)
+    target = random_target(rng, s.n, rng.integers(0, 2))
+    chances = disjunctions.satisfying(target, 1.0, np.full(s.n, 0.5))
+    return _arguments(rng, s, (Product(chances), target))
+
+
+def _late_point(rng: Rng, s: Sizes, eps: float) -> Arguments:
+    """The wait has probability at least e⁻⁹, so given it a right learner fails at most e⁹·δ."""
+    s = s.replace(n=1, eps=eps, delta=_SURE)
+    weight = 1.05 * eps
+    drawn = _neighbours(rng, np.array([weight]), rng.coins(0.2, 1))
+    return _arguments(rng, s, drawn, wait=int(9 * (1 - weight) / weight))
+
+
+@learn_from_oracle.cases(16)
+def unlucky_start(rng: Rng, s: Sizes) -> Arguments:
+    """An example that weighs just over ε comes late: bad luck, but far more likely than δ."""
+    return _late_point(rng, s, 0.2)
+
+
+@learn_from_oracle.cases(16)
+def high_accuracy(rng: Rng, s: Sizes) -> Arguments:
+    """The same bad luck, at ε = 0.01."""
+    return _late_point(rng, s, 0.01)
+
+
+@learn_from_oracle.cases(2)
+def wide(rng: Rng, s: Sizes) -> Arguments:
+    """250 variables, each with a rare example of its own."""
+    s = s.replace(n=250, eps=0.2, delta=_SURE)
+    return _arguments(rng, s, rare_points(rng, s, 0))
+
+
+@learn_from_oracle.hint
+def over_the_cap(clues: Clues) -> bool:
+    """You draw more than the cap allows. Do you wait for an example that may never come, or use
+    a bound that was meant for noisy labels?"""
+    return clues.fails_with("The cap here")
+
+
+@learn_from_oracle.hint
+def flipped(clues: Clues) -> bool:
+    """Every literal has the opposite sign. Which literals does a negative example rule out?"""
+    return clues.fixed_by(lambda answer, *arguments: [-literal for literal in answer])
+
+
+@learn_from_oracle.hint
+def ignores_eps(clues: Clues) -> bool:
+    """It goes wrong only when ε is small. Does the number that you draw grow as ε shrinks?"""
+    return clues.only_when(lambda oracle, n, eps, delta: eps < 0.1, share=0.2)
+
+
+@learn_from_oracle.hint
+def ignores_n(clues: Clues) -> bool:
+    """It goes wrong only with many variables. Does the number that you draw grow with n, and can
+    your arithmetic hold the size of the class?"""
+    return clues.only_when(lambda oracle, n, eps, delta: n > 64)
+
+
+@learn_from_oracle.hint
+def ignores_delta(clues: Clues) -> bool:
+    """It goes wrong only after a run of bad luck that is much more likely than δ. Does the number
+    that you draw grow as δ shrinks?"""
+    return clues.only_when(lambda oracle, n, eps, delta: _behind(oracle).wait, share=0.2)
+
+
+@learn_from_oracle.hint
+def too_few_examples(clues: Clues) -> bool:
+    """It goes wrong only when the examples that matter are rare, so you stop drawing too soon. No
+    fixed number is enough for every n, ε and δ."""
+    return clues.only_when(lambda oracle, n, eps, delta: n > 64 or _behind(oracle).wait, share=0.1)

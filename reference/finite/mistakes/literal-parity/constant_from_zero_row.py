@@ -1,0 +1,21 @@
+# caught by: exact
+# hint: constant-guessed
+import numpy as np
+
+
+def solve(X, y):
+    A = np.column_stack([X, y]).astype(bool)
+    pivots = {}
+    unused = np.ones(len(A), dtype=bool)
+    for column in range(X.shape[1]):
+        for row in np.flatnonzero(A[:, column] & unused)[:1]:
+            others = A[:, column] & (np.arange(len(A)) != row)
+            A[others] ^= A[row]
+            pivots[column], unused[row] = row, False
+    return [int(c in pivots and A[pivots[c], -1]) for c in range(X.shape[1])]
+
+
+def learn_literal_parity(X, y):
+    constant = int(y[~X.any(axis=1)].any())
+    bits = solve(X, y ^ constant)
+    return [*bits, constant]

@@ -1,0 +1,11 @@
+# caught by: pac
+# hint: too-few-examples
+import numpy as np
+
+
+def learn_from_oracle(oracle, n, eps, delta):
+    m = 60
+    X, y = oracle(m)
+    negatives = X[y == 0]
+    numbers = np.arange(1, n + 1)
+    return [*numbers[~negatives.any(axis=0)], *-numbers[negatives.all(axis=0)]]
