@@ -1,0 +1,4 @@
+# caught by: exact
+# hint: labels-ignored
+def memorise(x, y):
+    return [(point, point) for point in x]

@@ -1,0 +1,11 @@
+# caught by: exact
+# hint: too-close
+import math
+
+
+def two_concepts(eps, delta, m):
+    return [eps, eps, 1 - 2 * eps], [0, 0, 0], [1, 1, 0]
+
+
+def two_concept_sample_size(eps, delta):
+    return math.ceil(math.log(2 * delta) / math.log(1 - 4 * eps))
