@@ -105,7 +105,7 @@ def earned_in(results: dict[str, Any], submitted: datetime | None, due: datetime
     maximum = sum(points for _, points in checks.values())
     if not loose.flag(ours.get("kept")):
         return Earned(problems, maximum, submitted, due)
-    if checks and "raw_score" in ours:
-        return Earned(problems, maximum, loose.moment(ours.get("submitted")), due)
+    if checks and (earlier := loose.moment(ours.get("submitted"))):
+        return Earned(problems, maximum, earlier, due)
     # Only the score of the kept attempt is known, and any penalty is already in it.
     return Earned({"": loose.number(results.get("score")) or 0.0}, maximum)

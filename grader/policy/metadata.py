@@ -1,4 +1,4 @@
-"""Gradescope's submission_metadata.json. Standard library only, so that a last resort can use it."""
+"""Reads submission_metadata.json. Standard library only, so that a last resort can use it."""
 
 import json
 from dataclasses import dataclass

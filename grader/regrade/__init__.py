@@ -1,0 +1,1 @@
+"""A whole class: exports in, stored results, gradebooks out."""

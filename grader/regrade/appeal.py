@@ -1,0 +1,192 @@
+"""Replays one check of one submission, and lays out the hidden evidence. For staff only."""
+
+import inspect
+import json
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import IO, Any
+
+import numpy as np
+
+from grader.feedback import troubles, words
+from grader.feedback.outline import Section
+from grader.feedback.templating import fill
+from grader.grading import evidence
+from grader.grading.assignment import Assignment, Check
+from grader.grading.cases import Observation
+from grader.grading.draws import Draws
+from grader.grading.exact import run_exact
+from grader.grading.example import describe
+from grader.grading.grade import grade, student_for
+from grader.grading.pac import ScenarioRun
+from grader.grading.record import Example, Outcome, ScenarioResult, round_score
+from grader.regrade.records import Mark, label
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.messages import Failure, printable
+from grader.sandbox.program import Program, Submission, survey
+from grader.sandbox.student import Student
+
+_SHOWN = 2
+_DEPTH = 5
+_TRIALS_IN_A_BUDGET = 50
+
+
+@dataclass(frozen=True)
+class Appeal:
+    """`trials` asks for that many in each scenario, or that many inputs in an exact check.
+
+    `dump` gets every failing input in full, as a line of JSON.
+    """
+
+    assignment: Assignment
+    upload: Submission | Failure
+    sandbox: Sandbox
+    secret: str
+    trials: int | None
+    dump: IO[str] | None
+    say: Callable[[str], None]
+
+    def replay(self, check: Check, recorded: Mark | None) -> Outcome:
+        draws = Draws(self.assignment.name, self.secret)
+        (result,) = grade(self.assignment, self.upload, self.sandbox, draws, checks=[check]).checks
+        outcome = result.outcome
+        name = label(check.name, check.kind)
+        if outcome.fault:
+            self.say(f"{name}: NOT GRADED. The {outcome.fault.whose}'s fault:")
+            self._quote(outcome.fault.detail)
+            return outcome
+        points = words.points(result.score, round_score(check.points))
+        self.say(f"{name}: {points}, {outcome.status}, {outcome.limit_used:.0%} of a time limit")
+        if recorded and recorded.score is not None:
+            same = recorded.score == result.score
+            self.say(f"  {'As in' if same else 'DIFFERS from'} the regrade: {recorded.score:g}.")
+        for group in outcome.groups:
+            self.say(f"  {group.name}: {words.group(group)}")
+        for each in outcome.scenarios:
+            self.say(f"  {each.name}: {words.verdict(each)}, {words.tally(each)}")
+        if failure := outcome.failure:
+            self._quote(f"{troubles.label(failure.kind)}\n{failure.detail}")
+        elif check.test:
+            self._quote(outcome.message)
+        elif isinstance(self.upload, Submission) and (outcome.credit < 1 or self.trials):
+            assignment = self.assignment
+            program = survey(self.sandbox, self.upload, assignment.functions, assignment.memory_mb)
+            look = self._scenarios if check.scenarios else self._cases
+            look(check, program, outcome, draws)
+        return outcome
+
+    def _cases(self, check: Check, program: Program, outcome: Outcome, draws: Draws) -> None:
+        tried = wrong = 0
+        for series in count():
+            if series:
+                draws = Draws(self.assignment.name, self.secret, series=series)
+            with student_for(self.sandbox, program, check, draws, check.cpu_seconds) as student:
+                seen = run_exact(check, student, draws)[1]
+            failed = [each for each in seen if each.failure]
+            for each in failed:
+                self._record(check, each, {"series": series})
+            if failed and not wrong:
+                with student_for(self.sandbox, program, check, draws, check.cpu_seconds) as student:
+                    found = evidence.explain(check, student, seen)
+                title = "A hidden input" + " beyond those graded" * bool(series)
+                for each in sorted(failed, key=lambda each: len(each.case.call.payload))[:_SHOWN]:
+                    self._show(check, title, describe(each))
+                if found.example and check.kind == "exact":
+                    self._show(check, "Shrunk as far as it goes", found.example)
+                if found.hint:
+                    self.say(f"\n  Likely cause: {found.hint.text}")
+            tried, wrong = tried + len(seen), wrong + len(failed)
+            if tried >= (self.trials or 0):
+                break
+        self.say(f"\n  Wrong on {wrong:,} of {words.count(tried, 'hidden input')}.")
+
+    def _scenarios(self, check: Check, program: Program, outcome: Outcome, draws: Draws) -> None:
+        seconds = check.cpu_seconds * max(1, (self.trials or 0) / _TRIALS_IN_A_BUDGET)
+        with student_for(self.sandbox, program, check, draws, seconds) as student:
+            for pair, graded in zip(check.scenarios, outcome.scenarios, strict=True):
+                run = ScenarioRun(check, *pair, draws)
+                self._scenario(check, run, graded, student)
+
+    def _scenario(
+        self, check: Check, run: ScenarioRun, graded: ScenarioResult, student: Student
+    ) -> None:
+        wanted = self.trials or graded.trials + bool(graded.failure)
+        errors: list[float] = []
+        failures = 0
+        for index, (seen, error, succeeded) in enumerate(run.attempts(student, range(wanted))):
+            errors.append(error)
+            if succeeded:
+                continue
+            failures += 1
+            shown = failures <= _SHOWN and not graded.credited
+            if shown or self.dump:
+                missed = Failure("wrong", f"its true error is {error:.6g}; ε is {graded.eps:g}.")
+                seen = seen._replace(failure=seen.failure or missed)
+                drawn = _plain(run.drawn(index))
+                about = {"scenario": graded.name, "trial": index + 1, "hidden": drawn}
+                self._record(check, seen, about | {"error": error if error < math.inf else None})
+                if shown:
+                    self._show(check, f"Trial {index + 1} of {graded.name}", describe(seen))
+                    self._quote(f"hidden: {json.dumps(drawn)[:600]}")
+        if errors:
+            self.say(f"\n  {graded.name}: {self._tally(errors, failures, graded.delta)}")
+
+    def _tally(self, errors: list[float], failures: int, delta: float) -> str:
+        said = f"{failures:,} of {words.count(len(errors), 'trial')} failed (δ = {delta:g})."
+        if len(errors) == self.trials:  # This interval needs a number of trials fixed beforehand.
+            from scipy.stats import binomtest  # type: ignore[import-untyped,unused-ignore]
+
+            low, high = binomtest(failures, len(errors)).proportion_ci(0.99)
+            said += f" The failure rate is {low:.4f} to {high:.4f}, with 99% confidence."
+        if known := [error for error in errors if error < math.inf]:
+            said += f" True error: median {np.median(known):.4g}, worst {max(known):.4g}."
+        return said
+
+    def _show(self, check: Check, title: str, found: Example) -> None:
+        section = Section(check.result(Outcome()), [], found)
+        self.say(f"\n  {title}")
+        self.say(fill("example.txt", None, section=section, margin=4, brief=False))
+
+    def _quote(self, text: str) -> None:
+        for line in text.splitlines():
+            self.say(f"    | {printable(line)}")
+
+    def _record(self, check: Check, seen: Observation, about: dict[str, Any]) -> None:
+        if self.dump and seen.failure:
+            task = seen.case.task
+            line = {
+                "check": label(check.name, check.kind),
+                **about,
+                "function": task.name,
+                "arguments": _plain(dict(zip(task.parameters, seen.case.arguments, strict=True))),
+                "seed": seen.case.seed,
+                "returned": seen.reply.value,
+                "printed": seen.reply.printed,
+                "failure": seen.failure.kind,
+                "detail": seen.failure.detail,
+            }
+            self.dump.write(json.dumps(line) + "\n")
+
+
+def _plain(value: Any, depth: int = _DEPTH) -> Any:
+    """An author's object as JSON. A function stands for the values that it closes over."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.astype(int) if value.dtype == bool else value
+        return value.tolist()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if not depth:
+        return type(value).__name__
+    if isinstance(value, list | tuple | set | frozenset) and not hasattr(value, "_asdict"):
+        return [_plain(each, depth - 1) for each in value]
+    return {str(name): _plain(each, depth - 1) for name, each in _fields(value)} or str(value)
+
+
+def _fields(value: Any) -> Iterator[tuple[Any, Any]]:
+    if inspect.isfunction(value):
+        value = inspect.getclosurevars(value).nonlocals
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
+    yield from (value if isinstance(value, dict) else getattr(value, "__dict__", {})).items()
