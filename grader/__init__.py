@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from grader.grading.task import Task as Task
     from grader.grading.task import Trial as Trial
     from grader.sandbox.student import Oracle as Oracle
+    from grader.selfcheck.notebook import check as check
     from grader.theory import bounds as bounds
     from grader.theory import distributions as distributions
     from grader.theory.arrays import Array as Array
@@ -41,6 +42,7 @@ _HOMES = {
     "answers": "grading.answers",
     "assert_pac": "course.assertion",
     "bounds": "theory.bounds",
+    "check": "selfcheck.notebook",
     "distributions": "theory.distributions",
 }
 __all__ = list(_HOMES)

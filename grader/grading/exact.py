@@ -22,7 +22,7 @@ def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, li
     remaining = list(range(len(groups)))
     # One stream of calls for all groups. If the process dies, the next group starts a new one.
     while remaining:
-        stream = ((i, case) for i in remaining for case in _cases(check, *groups[i], draws))
+        stream = ((i, case) for i in remaining for case in cases(check, *groups[i], draws))
         sent, awaited = tee(stream)
         for reply in student.map(case.call for _, case in sent):
             position, case = next(awaited)
@@ -47,7 +47,7 @@ def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, li
     return Outcome(credit=credit, groups=results), [each for group in seen for each in group]
 
 
-def _cases(check: Check, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
+def cases(check: Check, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
     def build(rng: Rng, seed: int) -> tuple[Case, int]:
         sizes = check.sizes.replace(case=index)
         for _ in range(_DRAWS_FOR_A_LEGAL_CASE):

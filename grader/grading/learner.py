@@ -79,7 +79,7 @@ def _add_standard_cases(task: Task, concepts: Concepts, vary: str | None, most_r
 
     @task.cases(30)
     def deciding_row(rng: Rng, sizes: Sizes) -> Parts:
-        """Short and long samples in which one row alone, first, last or in between, is different."""
+        """Short and long samples where one row, first, last or in between, is different."""
         for _ in range(8):
             X, target = sample(rng, sizes, 12, 3)
             labels = concepts.label(target, X)

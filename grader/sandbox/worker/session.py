@@ -37,8 +37,6 @@ class Session:
         site.setquit()
         seeding.install()
         sys.dont_write_bytecode = True
-        # A call to the self-check that was left in the file must not start another one.
-        sys.modules["grader"] = None  # type: ignore[assignment]
         try:
             functions = self._load(self._receive())
             while True:
