@@ -47,6 +47,9 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         element.text = element.text and unescape(element.text)
         if element.tag == "mi" and re.match(r"\\\w", element.text or ""):
             raise ValueError(f"unknown command {element.text} in the formula {latex}")
+        if element.tag == "mi" and len(element.text or "") > 1 and not element.attrib:
+            # Browsers space an operator, but set "n ln 3" as "nln3" if ln is an identifier.
+            element.tag, element.attrib = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
     return tostring(math, encoding="unicode")
 
 

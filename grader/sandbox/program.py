@@ -38,6 +38,11 @@ class Program:
     cut: list[str] = field(default_factory=list)
     slow: list[str] = field(default_factory=list)
 
+    @property
+    def import_seconds(self) -> float:
+        """Loading time that no check is charged for: scipy.stats or pyplot takes seconds."""
+        return _STATEMENT_SECONDS["import"] * any(name != "numpy" for name in self.imports)
+
     def start_message(
         self, functions: Collection[str], seed: int, spare_seconds: float | None = None
     ) -> dict[str, Any]:
@@ -59,13 +64,13 @@ def survey(
 ) -> Program:
     """Loads the submission, again and again without any statement that hangs or kills it."""
     program = Program(submission, memory_mb)
-    seconds = SURVEY_SECONDS
+    seconds, last_attempt = SURVEY_SECONDS, 0.0
     for attempt in range(_MAX_ATTEMPTS):
         process = Process(sandbox, seconds, memory_mb)
         program.isolated = process.isolated
         running = None
         try:
-            patient = attempt < 3 and seconds > _RESERVE_SECONDS
+            patient = attempt < 3 and seconds - last_attempt > _RESERVE_SECONDS
             process.send(program.start_message(functions, 0, _SPARE_SECONDS * patient))
             while isinstance(message := process.receive(), Running):
                 running = message
@@ -84,7 +89,8 @@ def survey(
             program.failure = ended.failure
         finally:
             process.close()
-        seconds -= process.seconds_used
+        last_attempt = process.seconds_used
+        seconds -= last_attempt
         if running is None or seconds <= 0:
             break
         program.cut.append(running.key)

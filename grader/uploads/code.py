@@ -73,6 +73,11 @@ class Code:
         lines = [*map(" ".join, _IMPORT.findall(self._bare)), *_LOADED.findall(self.text)]
         return set(re.findall(r"\w+", " ".join(lines)))
 
+    @cached_property
+    def quoted(self) -> set[str]:
+        """Whatever may be the name of a file that it opens."""
+        return {each for each in re.split(r"""['"/\\\n]""", self.text) if "." in each}
+
     def definitions(self, functions: Collection[str]) -> dict[str, bool]:
         """The functions that it defines, and whether each is more than the starter's stub."""
         found: dict[str, bool] = {}

@@ -20,6 +20,7 @@ from grader.uploads.reader import (
 _MAX_SENT_BYTES = 4 * MAX_CODE_BYTES
 """Every student process is sent the whole submission."""
 _MAX_SENT_FILES = 500
+_MAX_COPIES = 20
 _MAX_SEARCHED_BYTES = 20 * MAX_CODE_BYTES
 _CODE = re.compile(r"\.(?:py[w3]?|ipynb)(?:\.txt|\.json)?$", re.I)
 _PERHAPS_CODE = re.compile(r"\.txt$|^[^.]*$", re.I)
@@ -76,16 +77,14 @@ class _Upload:
         self._refuse_if_unreadable_is_meant(chosen, codes)
         if not chosen:
             raise Refused(_nothing_found(entries, self._functions))
-        first = self._with_helpers(chosen[0], lambda words: entries)
-        for rival in chosen[1:]:
-            if rival.content != chosen[0].content or _contents(first) != _contents(
-                self._with_helpers(rival, lambda words: entries)
-            ):
-                raise Refused(
-                    f"Any of these could be your answer: {listing([c.name for c in chosen])}. "
-                    f"Upload only the one that you mean, or call that one alone {MAIN}."
-                )
-        return first
+        # Copies of one file are no choice, unless their helpers differ.
+        copies = [self._with_helpers(code, lambda words: entries) for code in chosen[:_MAX_COPIES]]
+        if len(chosen) > _MAX_COPIES or len(set(map(_contents, copies))) > 1:
+            raise Refused(
+                f"Any of these could be your answer: {listing([code.name for code in chosen])}. "
+                f"Upload only the one that you mean, or call that one alone {MAIN}."
+            )
+        return copies[0]
 
     def around(self, path: Path) -> Submission:
         """One named file. Its folder may be anyone's, so only what it imports is looked at."""
@@ -99,7 +98,7 @@ class _Upload:
             return [entry for entry in Reader().listed(entries) if not classmate(entry)]
 
         def own(entry: Entry) -> bool:
-            return path.name == MAIN and entry.basename in main.text
+            return path.name == MAIN and entry.basename in main.quoted
 
         def classmate(entry: Entry) -> bool:
             return path.name != MAIN and bool(self._code(entry).definitions(self._functions))
@@ -138,10 +137,10 @@ class _Upload:
     def _with_helpers(self, main: Code, listed: Callable[[set[str]], list[Entry]]) -> Submission:
         """Adds the modules that `main` imports, and theirs, and small files that any one names."""
         files, words, fresh = {main.name: main.content}, set[str](), [main]
-        texts = []
+        quoted: set[str] = set()
         while fresh:
             words.update(*(code.imported_words for code in fresh))
-            texts += [code.text for code in fresh]
+            quoted.update(*(code.quoted for code in fresh))
             entries = [entry for entry in listed(words) if entry.read and entry.name not in files]
             fresh = [self._code(entry) for entry in entries if _is_module(entry, words)]
             files |= {code.name: code.content for code in fresh}
@@ -151,10 +150,9 @@ class _Upload:
                     f"With its imports, {main.name} passes the limit of {_MAX_SENT_FILES} files "
                     f"or {_MAX_SENT_BYTES >> 20} MB of code."
                 )
-        text = "\n".join(texts)
         for entry in entries:
             small = entry.size <= min(room, MAX_CODE_BYTES) and len(files) < _MAX_SENT_FILES
-            if small and "." in entry.basename and entry.basename in text:
+            if small and entry.basename in quoted:
                 files[entry.name] = self._reader.read(entry)
                 room -= entry.size
         return Submission(files, main.name)
@@ -173,8 +171,12 @@ def _is_module(entry: Entry, words: set[str]) -> bool:
     return extension == "py" and stem in words
 
 
-def _contents(submission: Submission) -> list[bytes]:
-    return sorted(submission.files.values())
+def _contents(submission: Submission) -> tuple[bytes, ...]:
+    """The main file first, then those in its folder."""
+    main, files = submission.main, submission.files
+    folder = main[: main.rfind("/") + 1]
+    order = sorted(files, key=lambda name: (name != main, not name.startswith(folder), name))
+    return tuple(files[name] for name in order)
 
 
 def _nothing_found(entries: list[Entry], functions: Collection[str]) -> str:

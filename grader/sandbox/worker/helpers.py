@@ -4,6 +4,8 @@ import ast
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
@@ -113,3 +115,17 @@ def _is_own(name: str) -> bool:
     places = spec.submodule_search_locations or [spec.origin or ""]
     folders = tuple(sys.modules[PACKAGE].__path__)
     return any(place.startswith(folders) for place in places)
+
+
+def import_ahead(statement: ast.stmt, namespace: Mapping[str, object]) -> None:
+    """Loads the libraries that a function would load in its first call, whose time is short."""
+    for node in ast.walk(statement) if isinstance(statement, DEFINITIONS) else ():
+        names = list(_imported(node))
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            owner = namespace.get(node.value.id)
+            if owner is not None and owner is sys.modules.get("scipy"):  # It loads parts on use.
+                names.append(f"scipy.{node.attr}")
+        for name in names:
+            with suppress(Exception):  # The call will say what is wrong.
+                if not _is_own(name.partition(".")[0]):
+                    import_module(name)

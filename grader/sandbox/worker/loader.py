@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import find_spec
+from operator import itemgetter
 from types import ModuleType
 from typing import Any
 
@@ -87,6 +88,7 @@ class Loader:
         sys.modules["solution"] = module
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
         self._run(self._main, module)
+        vars(module).update(filter(itemgetter(1), self.functions.items()))
 
     def _parse(self, name: str) -> None:
         located = []
@@ -164,10 +166,18 @@ class Loader:
             return None
         packages = helpers.packages(statement) if needed and self._surveying else set()
         self.imports |= packages
-        role = "spare" if spare else "import" if packages else "needed"
+        role = (
+            "spare"
+            if spare
+            else "import"
+            if packages or isinstance(statement, needs.DEFINITIONS)
+            else "needed"
+        )
         self._announce(key, *_place(label, statement.lineno), role)
         began, cpu_before = time.perf_counter(), time.process_time()
         error = _execute(label, statement, module, flags)
+        if needed:
+            helpers.import_ahead(statement, vars(module))
         seconds = time.perf_counter() - began
         if seconds > _SLOW_WALL_SECONDS or time.process_time() - cpu_before > _SLOW_CPU_SECONDS:
             self.slow.add(key)

@@ -12,7 +12,9 @@ _MAX_MAGICS = 200
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _RUN_AS_PYTHON = ("capture", "prun", "time")
 _WRITE_A_FILE = ("file", "writefile")
-_MAGIC = re.compile(r"\s*(?:[\w, ]+=\s*)?[%!].*|\s*(?:\?.*|[\w.]+\?+\s*)|(?:pip|conda) install .*")
+_MAGIC = re.compile(
+    r"\s*(?:[\w, ]+=\s*)?(?:%+[^\W\d]|!(?!=)).*|\s*(?:\?.*|[\w.]+\?+\s*)|(?:pip|conda) install .*"
+)
 
 
 class Piece(NamedTuple):
