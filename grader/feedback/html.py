@@ -1,0 +1,32 @@
+"""Feedback as one web page that needs no other file."""
+
+from collections.abc import Collection
+from importlib import import_module
+from pathlib import Path
+
+from grader.feedback import outline
+from grader.feedback.templating import fill
+from grader.grading.record import Result
+
+
+def render(
+    result: Result,
+    *,
+    templates: Path | None = None,
+    notices: Collection[str] = (),
+    pictures: bool = True,
+    packages: Collection[str] = (),
+) -> str:
+    """`notices` are extra lines of plain text, such as a late penalty."""
+    problems: dict[str, list[outline.Section]] = {}
+    for section in outline.sections(result):
+        problems.setdefault(section.check.problem, []).append(section)
+    return fill(
+        "report.html",
+        templates,
+        result=result,
+        problems=problems,
+        caveats=outline.caveats(result, packages),
+        notices=notices,
+        plots=import_module("grader.feedback.plots") if pictures else None,
+    )

@@ -1,0 +1,113 @@
+"""Decides what is said about a result, for every rendering alike."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from grader.feedback import troubles, words
+from grader.feedback.packages import absent_on_server
+from grader.grading.record import CheckResult, Example, Hint, Result, Table
+
+SEARCH_SERIES = 50
+
+
+@dataclass(frozen=True)
+class Section:
+    """One check, less any example or hint that an earlier check of its problem has shown.
+
+    `advice` says what went wrong. `command` looks for an example where there is none.
+    """
+
+    check: CheckResult
+    advice: list[str]
+    example: Example | None = None
+    hint: Hint | None = None
+    command: str = ""
+
+    @property
+    def tested(self) -> bool:
+        """Whether its groups or scenarios have anything to tell."""
+        outcome = self.check.outcome
+        return bool(outcome.groups or outcome.scenarios) and outcome.status != "not attempted"
+
+    @property
+    def tables(self) -> list[Table]:
+        """Only an exact check's example is shrunk, and a corner of a large input tells nothing."""
+        tables = self.example.tables if self.example else []
+        return tables if self.check.kind == "exact" or not any(t.omitted for t in tables) else []
+
+
+def sections(result: Result) -> list[Section]:
+    made: list[Section] = []
+    for check in result.checks:
+        earlier = [
+            each
+            for each in made
+            if (each.check.problem, each.check.visibility) == (check.problem, check.visibility)
+        ]
+        made.append(section(result, check, earlier))
+    return made
+
+
+def section(result: Result, check: CheckResult, earlier: Collection[Section] = ()) -> Section:
+    outcome = check.outcome
+    if outcome.fault:
+        return Section(check, [words.not_graded(outcome.fault)])
+    if outcome.status == "passed":
+        return Section(check, [])
+    example, hint = outcome.evidence.example, outcome.evidence.hint
+    kinds = outcome.failure_kinds
+    advice = [troubles.advice(kind) for kind in sorted(kinds - {"wrong"})]
+    if kinds & {"timeout", "blocked"} and not result.failure:
+        advice.append(
+            f"This check allows {words.count(check.cpu_seconds, 'second')} of CPU time in all"
+            + (", and one call only a part of that." if check.kind in ("exact", "pac") else ".")
+        )
+    if any(each.hint == hint for each in earlier):
+        hint = None
+    if outcome.failure or (kinds and kinds <= {"unwritten", "missing"}):
+        return Section(check, advice, hint=hint)
+    for each in earlier:
+        if each.example and (not example or _symptom(example) == _symptom(each.example)):
+            advice.append(f"Start with the example under this problem's {each.check.kind} check.")
+            return Section(check, advice, hint=hint)
+    if example:
+        return Section(check, advice, _importing_from(result.graded_file, example), hint)
+    if result.fingerprint is None:
+        return Section(check, advice, hint=hint)
+    command = (
+        f"pacgrade check --assignment {result.assignment} --only {check.problem} "
+        f"--search {SEARCH_SERIES}"
+    )
+    return Section(check, advice, hint=hint, command=command)
+
+
+def _symptom(example: Example) -> tuple[str, str, str]:
+    failure = example.failure
+    last_line = failure.detail.rpartition("\n")[2] if failure.kind == "crash" else ""
+    return example.function, failure.kind, last_line.partition(":")[0]
+
+
+def _importing_from(graded_file: str | None, example: Example) -> Example:
+    path = PurePosixPath(graded_file or "")
+    if path.suffix != ".py" or not path.stem.isidentifier():
+        return example
+    code = example.code.replace("from solution import", f"from {path.stem} import", 1)
+    return replace(example, code=code)
+
+
+def caveats(result: Result, packages: Collection[str]) -> list[str]:
+    """What a self-check cannot vouch for. `packages` are the assignment's extra ones."""
+    if result.fingerprint is not None:
+        return []
+    return [
+        *(
+            f"Warning: your code imports {name}, which the grading server does not have."
+            for name in absent_on_server(result.imports, packages)
+        ),
+        "This self-check is not your grade. It uses public draws, while grading uses hidden draws "
+        "of the same kinds, on a server that may be slower and whose sandbox allows no new "
+        "processes, no network and no outside files.",
+    ]

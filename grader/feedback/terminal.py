@@ -1,0 +1,35 @@
+"""Feedback as text."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from grader.feedback import outline
+from grader.feedback.templating import WIDTH, fill
+from grader.grading.record import CheckResult, Result
+
+
+def render(
+    result: Result,
+    *,
+    templates: Path | None = None,
+    packages: Collection[str] = (),
+    colour: bool = False,
+    width: int = WIDTH,
+) -> str:
+    """The whole result. `packages` are the assignment's extra ones, which the server will have."""
+    return fill(
+        "terminal.txt",
+        templates,
+        result=result,
+        sections=outline.sections(result),
+        caveats=outline.caveats(result, packages),
+        brief=True,
+        colour=colour,
+        width=width,
+    )
+
+
+def render_check(result: Result, check: CheckResult, *, templates: Path | None = None) -> str:
+    """One of the result's checks, as plain text that stands alone."""
+    section = outline.section(result, check)
+    return fill("one_check.txt", templates, result=result, section=section, brief=False)

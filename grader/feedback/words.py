@@ -1,0 +1,156 @@
+"""What the parts of a result mean, in a student's words. Everything here is plain text."""
+
+import math
+
+from grader.feedback import troubles
+from grader.grading.record import (
+    BINS_PER_EPS,
+    CheckResult,
+    Example,
+    Fault,
+    GroupResult,
+    Result,
+    ScenarioResult,
+)
+
+SEARCH = (
+    "Hidden draws are never shown, and the public ones gave no input to show instead. This command "
+    "tries many more public draws on your own machine:"
+)
+_QUESTIONS = {
+    "exact": "Is it the algorithm that was asked for?",
+    "pac": "Is its error at most ε, with probability at least 1 − δ?",
+    "efficiency": "Does it finish on an input far beyond brute force?",
+}
+_VERDICTS = {
+    "certified": "Certified: the trials show, with 99% confidence, a success rate of at least "
+    "1 − δ.",
+    "borderline": "Borderline: the success rate is so close to 1 − δ that the trials could not "
+    "tell which side it is on. The doubt goes to you, so it earns credit.",
+    "refuted": "Refuted: the success rate is below 1 − δ, by too much to be bad luck.",
+}
+
+
+def number(value: float) -> str:
+    return f"{value:,.10g}"
+
+
+def count(amount: float, noun: str) -> str:
+    return f"{number(amount)} {noun}{'s' * (amount != 1)}"
+
+
+def points(earned: float, most: float) -> str:
+    return f"{number(earned)} / {number(most)}"
+
+
+def graded(result: Result) -> str:
+    if result.fingerprint is None:
+        return f"Checked {result.graded_file} on public draws."
+    return f"Graded {result.graded_file} on hidden draws."
+
+
+def total(result: Result) -> str:
+    if result.faults:
+        return f"No total: {count(len(result.faults), 'check')} could not be graded."
+    return f"Total: {points(result.score, result.max_score)}"
+
+
+def question(check: CheckResult) -> str:
+    return _QUESTIONS.get(check.kind, "")
+
+
+def credit_rule(check: CheckResult) -> str:
+    if check.outcome.scenarios:
+        return "All or nothing: every scenario must be certified or borderline."
+    if check.kind in _QUESTIONS and len(check.outcome.groups) > 1:
+        return "Each group of inputs that is wholly right earns an equal share of the points."
+    return "Every input must get a right answer." if check.kind in _QUESTIONS else ""
+
+
+def not_graded(fault: Fault) -> str:
+    culprit = "the assignment" if fault.whose == "author" else "the grader"
+    return (
+        f"This check was not graded because of a fault in {culprit}, not in your code. "
+        "Please tell the course staff."
+    )
+
+
+def group(group: GroupResult) -> str:
+    why = f" ({troubles.label(group.failure)})" if group.failure else ""
+    return f"{group.passed:,} of {group.total:,} right{why}"
+
+
+def all_right(groups: list[GroupResult]) -> str:
+    total = sum(group.total for group in groups)
+    return f"Right on {count(total, 'input')}: {', '.join(group.name for group in groups)}."
+
+
+def verdict(scenario: ScenarioResult) -> str:
+    return scenario.verdict or ("stopped" if scenario.failure else "not run")
+
+
+def tally(scenario: ScenarioResult) -> str:
+    """The interval is rounded outwards, so that it still holds."""
+    if scenario.failure:
+        return f"{troubles.label(scenario.failure)} in trial {scenario.trials + 1:,}"
+    if not scenario.trials:
+        return "no trials"
+    low, high = (round(1000 * end, 6) for end in scenario.interval)
+    return (
+        f"{count(scenario.trials, 'trial')}, {count(scenario.failures, 'failure')}, "
+        f"success rate {math.floor(low) / 10:g}% to {math.ceil(high) / 10:g}%"
+    )
+
+
+def terms(scenario: ScenarioResult) -> str:
+    """What one trial was given, and what it had to achieve."""
+    sentences = [f"Needs error ≤ {scenario.eps:g} in {100 * (1 - scenario.delta):g}% of trials."]
+    if not scenario.oracle:
+        sentences.append(f"Each trial has {count(scenario.examples, 'example')}.")
+    return " ".join([*sentences, caveats(scenario)]).strip()
+
+
+def caveats(scenario: ScenarioResult) -> str:
+    sentences = []
+    if scenario.oracle and scenario.trials:
+        sentences.append(f"Your learner drew {count(scenario.examples, 'example')} on average.")
+    if scenario.tolerance:
+        sentences.append(
+            f"Error was estimated on fresh points, with a tolerance of {scenario.tolerance:g}: "
+            f"a true error up to {scenario.eps + scenario.tolerance:g} may count as a success."
+        )
+    return " ".join(sentences)
+
+
+def legend(scenarios: list[ScenarioResult]) -> list[str]:
+    """How to read the verdicts that occur among `scenarios`."""
+    found = {scenario.verdict for scenario in scenarios}
+    meanings = [text for name, text in _VERDICTS.items() if name in found]
+    if meanings:
+        meanings.insert(
+            0,
+            "A trial runs your learner on a fresh sample, and is a failure if the true error is "
+            "over ε (with noisy labels, over ε more than the best in the class). Each end of "
+            "the success rate's range holds with 99% confidence.",
+        )
+    if any(scenario.failure for scenario in scenarios):
+        meanings.append(
+            "Stopped: a call gave no usable answer. That ends a scenario at once, and is not one "
+            "of the failures that δ allows."
+        )
+    if any(verdict(scenario) == "not run" for scenario in scenarios):
+        meanings.append("Not run: an earlier scenario ran out of time.")
+    return meanings
+
+
+def error_ranges(scenario: ScenarioResult) -> list[tuple[str, int]]:
+    """The trials by their error, in whole steps of ε."""
+    bins = scenario.error_bins
+    totals = [sum(bins[at : at + BINS_PER_EPS]) for at in range(0, len(bins), BINS_PER_EPS)]
+    return list(zip(("up to ε", "ε to 2ε", "2ε to 3ε", "over 3ε"), totals, strict=False))
+
+
+def example_heading(example: Example) -> str:
+    sizes = ", ".join(f"{name}: {size:,}" for name, size in example.shape.items())
+    when = ", but only after an earlier call" * example.after_other_call
+    return f"{example.function} goes wrong on this input{when}" + f" ({sizes})" * bool(sizes)
