@@ -1,0 +1,8 @@
+# caught by: exact
+# hint: constant-classifier
+import numpy as np
+
+
+def erm_threshold(x, y):
+    values = np.unique(x)
+    return values[((x >= values[:, None]) != y).sum(axis=1).argmin()]

@@ -1,0 +1,6 @@
+# caught by: efficiency
+import numpy as np
+
+
+def erm_threshold(x, y):
+    return min([*np.unique(x), np.inf], key=lambda theta: np.sum((x >= theta) != y))

@@ -1,0 +1,7 @@
+# caught by: exact
+# hint: no-positive-examples
+def learn_rectangle(X, y):
+    P = X[y == 1]
+    if len(P) == 0:
+        return 0, 0, 0, 0
+    return P[:, 0].min(), P[:, 0].max(), P[:, 1].min(), P[:, 1].max()

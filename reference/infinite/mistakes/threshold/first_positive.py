@@ -1,0 +1,7 @@
+# caught by: exact
+# hint: assumes-sorted
+import math
+
+
+def learn_threshold(x, y):
+    return x[y.argmax()] if y.any() else math.inf

@@ -1,0 +1,7 @@
+# caught by: exact
+# hint: ignored-rows
+import numpy as np
+
+
+def learn_threshold(x, y):
+    return x[:1000][y[:1000] == 1].min(initial=np.inf)

@@ -1,0 +1,7 @@
+# caught by: exact
+# hint: on-the-threshold
+import numpy as np
+
+
+def learn_threshold(x, y):
+    return x[y == 0].max(initial=-np.inf)

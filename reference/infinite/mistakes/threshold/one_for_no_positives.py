@@ -1,0 +1,4 @@
+# caught by: exact
+# hint: constant-classifier
+def learn_threshold(x, y):
+    return x[y == 1].min(initial=1.0)
