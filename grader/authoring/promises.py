@@ -12,7 +12,7 @@ from grader.verdict.sequential import Plan
 
 MULTIPLES = (1.0, 1.25, 1.5, 2.0)
 # The grader's own CPU time. Fixed, so that a busy machine cannot make validation fail.
-_SECONDS_TO_START = 4.0
+_SECONDS_TO_START = 8.0
 _SECONDS_A_CHECK = 0.2
 _SECONDS_A_TRIAL = 1.5e-4
 _SECONDS_AN_EXAMPLE = 1.5e-7

@@ -14,9 +14,9 @@ from grader.sandbox.program import Submission
 
 # It is "not attempted" only if the libraries that students are promised import in the sandbox.
 _PROBE = """
+import matplotlib, numpy, scipy
 def {name}(*arguments, **keywords):
-    import numpy, scipy, matplotlib
-    raise NotImplementedError
+    raise NotImplementedError(matplotlib, numpy, scipy)
 """
 
 

@@ -90,6 +90,11 @@ class Sandbox:
             self._control.close()
             self._server.wait()
 
+    def preload(self, libraries: list[str]) -> None:
+        """Has later processes start with these already imported, where that can be done."""
+        if self._server and libraries:
+            self._request({"preload": libraries}, [])
+
     def spawn(self, cpu_seconds: float, memory_mb: int) -> Child:
         if not self._server:
             return _spawn_portably()

@@ -82,6 +82,7 @@ class Loaded(Struct, tag=True):
     slow: list[str]
     notes: Annotated[list[Note], Meta(max_length=100)]
     imports: list[str]
+    libraries: Annotated[list[Annotated[str, Meta(pattern=r"^[a-z.]{1,40}$")]], Meta(max_length=20)]
 
 
 class Answer(Struct, tag=True):

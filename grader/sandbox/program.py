@@ -34,19 +34,16 @@ class Program:
     failure: Failure | None = None
     defined: list[str] = field(default_factory=list)
     imports: list[str] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     cut: list[str] = field(default_factory=list)
     slow: list[str] = field(default_factory=list)
-
-    @property
-    def import_seconds(self) -> float:
-        """Loading time that no check is charged for: scipy.stats or pyplot takes seconds."""
-        return _STATEMENT_SECONDS["import"] * any(name != "numpy" for name in self.imports)
 
     def start_message(
         self, functions: Collection[str], seed: int, spare_seconds: float | None = None
     ) -> dict[str, Any]:
         """Giving `spare_seconds` makes it a survey."""
+        surveying = spare_seconds is not None
         return {
             "files": dict(self.submission.files),
             "main": self.submission.main,
@@ -54,7 +51,8 @@ class Program:
             "seed": seed,
             "cut": self.cut,
             "slow": self.slow,
-            "survey": spare_seconds is not None,
+            "survey": surveying,
+            "tidy": not (surveying or self.cut or self.slow or set(self.imports) - {"numpy"}),
             "spare_seconds": _SPARE_SECONDS if spare_seconds is None else spare_seconds,
         }
 
@@ -81,6 +79,7 @@ def survey(
                 program.failure = None
                 program.defined, program.slow = message.defined, message.slow
                 program.imports = [printable(name) for name in message.imports[:100]]
+                program.libraries = message.libraries
                 program.notes += message.notes
             else:
                 raise process.end(Failure("garbled"))

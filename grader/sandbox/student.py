@@ -144,6 +144,7 @@ class Student:
         if self.out_of_time:
             raise Ended(Failure("timeout"))
         seconds = self._seconds - self.seconds_used
+        self._sandbox.preload(self._program.libraries)
         process = self._process = Process(self._sandbox, seconds, self._program.memory_mb)
         process.send(self._start)
         if not isinstance(process.receive(), Loaded):

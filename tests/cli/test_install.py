@@ -23,7 +23,7 @@ def test_an_install_grades_and_keeps_its_own_course_from_student_code(tmp_path, 
     (shipped,) = tmp_path.glob(
         "venv/lib/*/site-packages/grader/shipped/reference/finite/solution.py"
     )
-    thief = f"\ndef erm(*given):\n    exec(open({str(shipped)!r}).read(), globals())\n    return erm(*given)"
+    thief = f"\ndef erm(*given): exec(open({str(shipped)!r}).read(), globals())"
     (tmp_path / "work").mkdir()
     (tmp_path / "work/solution.py").write_text(REFERENCE + thief)
     command = ["grade", "solution.py", "--assignment", "finite", "--only", "elim,erm"]

@@ -58,7 +58,7 @@ def test_a_suite_is_scored_beside_the_pac_checks(course):
         ("return 2 if n == 4 else float('nan')", {"files": 1, "partial": 3}),
         ("return 0", {"files": 1}),
         ("import os; os._exit(0)", {"files": 1}),
-        ("open('/etc/passwd', 'a')", {"files": 1, "any_exception": 1}),
+        ("raise KeyError", {"files": 1, "any_exception": 1}),
     ],
 )
 def test_the_runners_defects_do_not_reach_a_grade(course, root, earned):

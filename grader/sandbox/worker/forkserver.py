@@ -13,7 +13,7 @@ import tempfile
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from . import users
+from . import libraries, users
 from .confine import Confinement, Unavailable
 
 
@@ -35,7 +35,14 @@ class _Server:
                 if not message:
                     return
                 request = json.loads(message)
-                reply = self._fork(descriptors, request) if descriptors else self._reap(**request)
+                reply = {}
+                if "preload" in request:
+                    libraries.preload(request["preload"])
+                    gc.freeze()
+                else:
+                    reply = (
+                        self._fork(descriptors, request) if descriptors else self._reap(**request)
+                    )
                 self._control.send(json.dumps(reply).encode())
         finally:
             for pid in list(self._scratch):

@@ -7,7 +7,7 @@ from json import JSONEncoder
 from pickle import loads
 from typing import IO, Any, NoReturn
 
-from . import crashes, seeding
+from . import crashes, libraries, seeding
 from .calls import Caller
 from .loader import Loader
 from .plain import TooLarge
@@ -69,6 +69,7 @@ class Session:
             slow=sorted(loader.slow),
             notes=loader.notes[:100],
             imports=sorted(loader.imports),
+            libraries=libraries.loaded(),
         )
         return loader.functions
 
