@@ -1,5 +1,6 @@
 """`pacgrade grade`: one submission's real grade."""
 
+import stat
 from pathlib import Path
 
 import click
@@ -31,8 +32,7 @@ def command(
     from grader.course.secret import course_secret
 
     reporting.prepare_outputs(path, results, report)
-    # Other students' work, and their grades, often lie beside this submission.
-    protect = [path.resolve().parent, *(out for out in (results, report) if out and out.is_file())]
+    protect = [_surroundings(path), *(out for out in (results, report) if out and out.is_file())]
     opening = open_session(
         path, assignment, mode="off" if no_sandbox else "required", protect=protect
     )
@@ -53,3 +53,9 @@ def command(
                 where = f"{check.problem} {check.kind} {effect} (the {fault.whose}'s fault)"
                 click.echo(f"For staff only: {where}: {printable(fault.detail)}", err=True)
     raise SystemExit(2 if result.faults else 0)
+
+
+def _surroundings(path: Path) -> Path:
+    """Classmates' work often lies beside a submission. But / and /tmp must stay open to all."""
+    folder = path.resolve().parent
+    return path if folder == folder.parent or folder.stat().st_mode & stat.S_ISVTX else folder

@@ -40,7 +40,7 @@ def results(
                 "fingerprint": result.fingerprint,
                 "versions": dict(result.versions),
                 "graded_file": result.graded_file and printable(result.graded_file),
-                "graded": not result.faults,
+                "not_graded": bool(result.faults),
                 "raw_score": result.score,
                 "max_score": result.max_score,
             }
@@ -49,31 +49,42 @@ def results(
             _test(each.check, number, _output(result, each, templates, pictures))
             for each, number in zip(sections, _numbers(result.checks), strict=True)
         ],
+        "leaderboard": [
+            {"name": printable(entry.name), "value": entry.value, "order": entry.order}
+            for check in result.checks
+            for entry in check.outcome.leaderboard
+        ],
     }
 
 
 def _numbers(checks: list[CheckResult]) -> list[str]:
-    """Padded from ten problems on, so that they also sort as text."""
-    names = [check.problem for check in checks]
-    problems = list(dict.fromkeys(names))
-    digits = len(str(len(problems)))
+    """Padded where there are ten or more, so that they also sort as text."""
+    names = [outline.part_name(check) for check in checks]
+    parts = list(dict.fromkeys(names))
+
+    def padded(place: int, most: int) -> str:
+        return str(place).zfill(len(str(most)))
+
     return [
-        f"{problems.index(name) + 1:0{digits}}.{names[: at + 1].count(name)}"
+        padded(parts.index(name) + 1, len(parts))
+        + "."
+        + padded(names[: at + 1].count(name), names.count(name))
         for at, name in enumerate(names)
     ]
 
 
 def _test(check: CheckResult, number: str, output: str) -> dict[str, Any]:
     outcome = check.outcome
+    scores = {"score": check.score, "max_score": round_score(check.points)}
     return {
-        "name": printable(f"{check.title}: {check.kind}"),
-        "number": number,
-        "score": check.score,
-        "max_score": round_score(check.points),
+        "name": printable(check.title if check.kind == "suite" else f"{check.title}: {check.kind}"),
+        "number": printable(check.number or number),
+        # Without scores, Gradescope shows a test as information.
+        **(scores if check.points or check.kind != "suite" else {}),
         "status": "passed" if outcome.status == "passed" else "failed",
         "output": output,
         "output_format": "html",
-        "tags": [check.problem, check.kind],
+        "tags": [check.problem, check.kind, *map(printable, check.tags)],
         "visibility": check.visibility,
         "extra_data": {
             "problem": check.problem,

@@ -18,14 +18,11 @@ def render(
     packages: Collection[str] = (),
 ) -> str:
     """`notices` are extra lines of plain text, such as a late penalty."""
-    problems: dict[str, list[outline.Section]] = {}
-    for section in outline.sections(result):
-        problems.setdefault(section.check.problem, []).append(section)
     return fill(
         "report.html",
         templates,
         result=result,
-        problems=problems,
+        parts=outline.parts(result),
         caveats=outline.caveats(result, packages),
         notices=notices,
         plots=import_module("grader.feedback.plots") if pictures else None,

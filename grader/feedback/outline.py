@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.feedback import troubles, words
 from grader.feedback.packages import absent_on_server
-from grader.grading.record import CheckResult, Example, Hint, Result, Table
+from grader.grading.record import CheckResult, Example, Hint, Result, Table, round_score
 
 SEARCH_SERIES = 50
 
@@ -17,7 +17,8 @@ SEARCH_SERIES = 50
 class Section:
     """One check, less any example or hint that an earlier check of its problem has shown.
 
-    `advice` says what went wrong. `command` looks for an example where there is none.
+    `advice` says what went wrong, and `detail` quotes why nothing could be run. `command` looks
+    for an example where there is none.
     """
 
     check: CheckResult
@@ -25,6 +26,7 @@ class Section:
     example: Example | None = None
     hint: Hint | None = None
     command: str = ""
+    detail: str = ""
 
     @property
     def tested(self) -> bool:
@@ -37,6 +39,42 @@ class Section:
         """Only an exact check's example is shrunk, and a corner of a large input tells nothing."""
         tables = self.example.tables if self.example else []
         return tables if self.check.kind == "exact" or not any(t.omitted for t in tables) else []
+
+
+@dataclass(frozen=True)
+class Part:
+    """A problem's checks, or all the unit tests of one file."""
+
+    name: str
+    title: str
+    sections: list[Section]
+
+    @property
+    def points(self) -> str:
+        checks = [each.check for each in self.sections]
+        earned = round_score(sum(check.score for check in checks))
+        return words.points(earned, sum(round_score(check.points) for check in checks))
+
+    @property
+    def untouched(self) -> bool:
+        """Whether no check found a function to test, so that one line can speak for all."""
+        return all(
+            each.check.kind != "suite" and _is_unwritten(each.check) and not each.tested
+            for each in self.sections
+        )
+
+
+def parts(result: Result) -> list[Part]:
+    found: dict[str, Part] = {}
+    for each in sections(result):
+        name = part_name(each.check)
+        title = "Unit tests" if each.check.kind == "suite" else each.check.title
+        found.setdefault(name, Part(name, title, [])).sections.append(each)
+    return list(found.values())
+
+
+def part_name(check: CheckResult) -> str:
+    return check.problem.partition(".")[0]
 
 
 def sections(result: Result) -> list[Section]:
@@ -60,6 +98,8 @@ def section(result: Result, check: CheckResult, earlier: Collection[Section] = (
     example, hint = outcome.evidence.example, outcome.evidence.hint
     kinds = outcome.failure_kinds
     advice = [troubles.advice(kind) for kind in sorted(kinds - {"wrong"})]
+    if outcome.failure and outcome.failure.kind == "missing" and outcome.failure.detail:
+        return Section(check, [words.undefined(outcome.failure.detail)])
     if kinds & {"timeout", "blocked"} and not result.failure:
         advice.append(
             f"This check allows {words.count(check.cpu_seconds, 'second')} of CPU time in all"
@@ -67,8 +107,9 @@ def section(result: Result, check: CheckResult, earlier: Collection[Section] = (
         )
     if any(each.hint == hint for each in earlier):
         hint = None
-    if outcome.failure or (kinds and kinds <= {"unwritten", "missing"}):
-        return Section(check, advice, hint=hint)
+    if outcome.failure or _is_unwritten(check) or check.kind == "suite":
+        detail = outcome.failure.detail if outcome.failure else ""
+        return Section(check, advice, hint=hint, detail=detail * (not _is_unwritten(check)))
     for each in earlier:
         if each.example and (not example or _symptom(example) == _symptom(each.example)):
             advice.append(f"Start with the example under this problem's {each.check.kind} check.")
@@ -82,6 +123,11 @@ def section(result: Result, check: CheckResult, earlier: Collection[Section] = (
         f"--search {SEARCH_SERIES}"
     )
     return Section(check, advice, hint=hint, command=command)
+
+
+def _is_unwritten(check: CheckResult) -> bool:
+    kinds = check.outcome.failure_kinds
+    return bool(kinds) and kinds <= {"unwritten", "missing"}
 
 
 def _symptom(example: Example) -> tuple[str, str, str]:
@@ -109,5 +155,6 @@ def caveats(result: Result, packages: Collection[str]) -> list[str]:
         ),
         "This self-check is not your grade. It uses public draws, while grading uses hidden draws "
         "of the same kinds, on a server that may be slower and whose sandbox allows no new "
-        "processes, no network and no outside files.",
+        "processes, no network and no outside files. The staff may also run unit tests of their "
+        "own.",
     ]

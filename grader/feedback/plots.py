@@ -94,8 +94,9 @@ def picture(drawing: Picture) -> Image:
         figure = _figure(4.6, 3.6)
         axes = figure.add_subplot()
         x_range, y_range = _extent(drawing.marks, "x"), _extent(drawing.marks, "y")
-        for mark, colour in zip(drawing.marks, cycle(_PALETTE)):
-            _draw(axes, mark, colour, _near(mark.x, x_range), _near(mark.y, y_range))
+        colours = dict(zip(dict.fromkeys(mark.label for mark in drawing.marks), cycle(_PALETTE)))
+        for mark in drawing.marks:
+            _draw(axes, mark, colours[mark.label], _near(mark.x, x_range), _near(mark.y, y_range))
         axes.set(xlim=x_range, ylim=y_range, xlabel=drawing.x_label, ylabel=drawing.y_label)
         axes.set_title(drawing.title, wrap=True)
         labelled = dict(zip(*reversed(axes.get_legend_handles_labels()), strict=True))

@@ -2,12 +2,14 @@
 
 import re
 import textwrap
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -15,6 +17,7 @@ from grader.errors import AuthorError
 from grader.feedback import troubles, words
 from grader.grading.record import Table
 from grader.sandbox.messages import printable
+from grader.version import __version__
 
 WIDTH = 88
 _OURS = Path(__file__).with_name("templates")
@@ -42,6 +45,21 @@ def fill(name: str, templates: Path | None, **values: Any) -> str:
         raise AuthorError(f"A template in {own} fails{place}: {error}") from error
 
 
+class _Bytecode(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates costs more than importing Jinja2. A full disk must lose no grade."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _bytecode_cache() -> _Bytecode | None:
+    try:
+        return _Bytecode(pattern=f"pacgrade-{__version__}-%s.cache")
+    except (OSError, RuntimeError):  # Jinja2 refuses a folder that is not this user's alone.
+        return None
+
+
 @cache
 def _environment(own: Path | None) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(_OURS)
@@ -49,6 +67,7 @@ def _environment(own: Path | None) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([*loaders, ours, jinja2.PrefixLoader({"pacgrade": ours})]),
         autoescape=jinja2.select_autoescape(["html"]),
+        bytecode_cache=_bytecode_cache(),
         finalize=_inert,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

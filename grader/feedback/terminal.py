@@ -21,7 +21,7 @@ def render(
         "terminal.txt",
         templates,
         result=result,
-        sections=outline.sections(result),
+        parts=outline.parts(result),
         caveats=outline.caveats(result, packages),
         brief=True,
         colour=colour,

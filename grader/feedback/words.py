@@ -55,6 +55,20 @@ def total(result: Result) -> str:
     return f"Total: {points(result.score, result.max_score)}"
 
 
+def name(check: CheckResult) -> str:
+    """What tells a check from the others of its problem or suite."""
+    return check.title if check.kind == "suite" else check.kind
+
+
+def score(check: CheckResult) -> str:
+    """A check that was not graded has none, and one without points only informs."""
+    return "" if check.outcome.fault or not check.points else points(check.score, check.points)
+
+
+def standing(check: CheckResult) -> str:
+    return ", ".join(filter(None, [check.outcome.status, score(check)]))
+
+
 def question(check: CheckResult) -> str:
     return _QUESTIONS.get(check.kind, "")
 
@@ -83,6 +97,13 @@ def group(group: GroupResult) -> str:
 def all_right(groups: list[GroupResult]) -> str:
     total = sum(group.total for group in groups)
     return f"Right on {count(total, 'input')}: {', '.join(group.name for group in groups)}."
+
+
+def undefined(functions: str) -> str:
+    return (
+        f"Your file does not define {functions}. Use the starter's spelling, at the top level "
+        "of the file."
+    )
 
 
 def verdict(scenario: ScenarioResult) -> str:
@@ -125,7 +146,7 @@ def caveats(scenario: ScenarioResult) -> str:
 def legend(scenarios: list[ScenarioResult]) -> list[str]:
     """How to read the verdicts that occur among `scenarios`."""
     found = {scenario.verdict for scenario in scenarios}
-    meanings = [text for name, text in _VERDICTS.items() if name in found]
+    meanings = [text for word, text in _VERDICTS.items() if word in found]
     if meanings:
         meanings.insert(
             0,
@@ -151,6 +172,6 @@ def error_ranges(scenario: ScenarioResult) -> list[tuple[str, int]]:
 
 
 def example_heading(example: Example) -> str:
-    sizes = ", ".join(f"{name}: {size:,}" for name, size in example.shape.items())
+    sizes = ", ".join(f"{axis}: {size:,}" for axis, size in example.shape.items())
     when = ", but only after an earlier call" * example.after_other_call
     return f"{example.function} goes wrong on this input{when}" + f" ({sizes})" * bool(sizes)
