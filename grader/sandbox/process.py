@@ -43,7 +43,7 @@ class Process:
         # If the process has died, `receive` says why, after any replies that it did send.
         with suppress(OSError):
             write_frame(self._child.requests, pickle.dumps(request, protocol=5))
-        self.watchdog.waiting = False
+        self._transferred()
 
     def receive(self) -> Message:
         self.watchdog.waiting = True
@@ -54,7 +54,11 @@ class Process:
         except EOFError:
             raise self.end(None) from None
         finally:
-            self.watchdog.waiting = False
+            self._transferred()
+
+    def _transferred(self) -> None:
+        self.watchdog.waiting = False
+        self.watchdog.transfers += 1
 
     def end(self, failure: Failure | None) -> Ended:
         """Ends the process for `failure`, or else finds out why it ended."""

@@ -2,18 +2,16 @@
 
 import os
 import random
-import sys
 import threading
 import time
-from typing import Any, Literal
+from typing import Literal
 
+from grader.sandbox import usage
 from grader.sandbox.launcher import Child
 
 Breach = Literal["timeout", "blocked", "memory", "disk", "starved"]
 
 _TICK = 0.05
-_MAX_SCRATCH_BYTES = 128 << 20
-_MAX_SCRATCH_FILES = 4000
 _STARVED_FACTOR = 20
 _STARVED_GRACE = 30.0
 
@@ -21,17 +19,22 @@ _STARVED_GRACE = 30.0
 class Watchdog:
     """Charges CPU time, and time spent asleep while the grader waits, to one budget.
 
-    Time spent waiting for a core is never charged, so a busy machine changes no grade. If there is
-    very much of it the process is "starved", which is the grader's fault.
+    Time spent waiting for a core, or for the grader, is never charged, so a busy machine changes
+    no grade. If there is very much of it the process is "starved", which is the grader's fault.
+    The thread that makes a watchdog talks to the process, and keeps `waiting` and `transfers`
+    up to date.
     """
 
     def __init__(self, child: Child, seconds: float, memory_mb: int) -> None:
         self._child = child
         self._seconds = seconds
         self._memory = (memory_mb + 128) << 20  # Where there are rlimits, they act first.
+        self._talker = threading.get_native_id()
+        self._pipes = child.requests.fileno(), child.replies.fileno()
         self._done = threading.Event()
         self._step = (0, seconds)
         self.waiting = False
+        self.transfers = 0
         self.cpu = 0.0
         self.asleep = 0.0
         self.longest_step = 0.0
@@ -52,15 +55,19 @@ class Watchdog:
     def _watch(self) -> None:
         began = last = time.monotonic()
         step, spent_before_step, asleep_before_step = -1, 0.0, 0.0
+        transfers = -1
         # Uneven ticks, so that a process cannot wake just in time for each one.
         while not self._done.wait(_TICK * random.uniform(0.5, 1.5)):
             now = time.monotonic()
-            if not (usage := _usage(self._child.pid)):
+            quiet_tick, transfers = transfers == self.transfers, self.transfers
+            stalled = self._grader_is_stalled(quiet_tick)
+            if not (used := usage.measure(self._child.pid)):
                 continue
-            cpu, resident, runnable = usage
-            if self.waiting and not runnable:
-                self.asleep += max(0.0, min(now - last, 2 * _TICK) - (cpu - self.cpu))
-            self.cpu, last = cpu, now
+            # Only if both sides were at rest together: the student may be waiting for the grader.
+            stalled = stalled and not used.runnable and self._grader_is_stalled(quiet_tick)
+            if stalled and transfers == self.transfers:
+                self.asleep += max(0.0, min(now - last, 2 * _TICK) - (used.cpu - self.cpu))
+            self.cpu, last = used.cpu, now
             spent = self.cpu + self.asleep
             current, step_seconds = self._step
             if current != step or not self.waiting:
@@ -73,51 +80,20 @@ class Watchdog:
                 self.detail = f"This one call took more than {step_seconds:g} s."
             elif spent > self._seconds:
                 self.breach = "blocked" if self.asleep > self.cpu else "timeout"
-            elif resident > self._memory:
+            elif used.resident > self._memory:
                 self.breach = "memory"
-            elif _overfull(self._child.scratch):
+            elif usage.overfull(self._child.scratch):
                 self.breach = "disk"
             elif now - began > _STARVED_FACTOR * self._seconds + _STARVED_GRACE:
                 self.breach = "starved"
             if self.breach:
                 return self._child.kill()
 
-
-def _usage(pid: int) -> tuple[float, int, bool] | None:
-    """CPU seconds, resident bytes, and whether any thread wants a core or the disk."""
-    import psutil  # Most processes end before their first tick.
-
-    try:
-        process = psutil.Process(pid)
-        with process.oneshot():
-            times = process.cpu_times()
-            threads: list[Any] = [process]
-            if sys.platform == "linux" and process.num_threads() > 1:
-                threads = [psutil.Process(each.id) for each in process.threads()]
-            # Windows reports every live process as running.
-            runnable = os.name != "nt" and any(
-                each.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-                for each in threads
-            )
-            return times.user + times.system, process.memory_info().rss, runnable
-    except psutil.Error:
-        return None
-
-
-def _overfull(scratch: str) -> bool:
-    folders, files, size = [scratch], 0, 0
-    while folders:
+    def _grader_is_stalled(self, quiet_tick: bool) -> bool:
+        """Whether it sleeps on the student's pipes. Without /proc, a silent tick has to do."""
         try:
-            with os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    files += 1
-                    size += entry.stat(follow_symlinks=False).st_size
-                    if files > _MAX_SCRATCH_FILES or size > _MAX_SCRATCH_BYTES:
-                        return True
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:  # Closed to us, or nested too deep to measure.
-            return True
-    return False
+            with open(f"/proc/{os.getpid()}/task/{self._talker}/syscall") as state:
+                first_argument = state.read().split()[1:2]
+        except OSError:
+            return self.waiting and quiet_tick
+        return any(first_argument == [hex(pipe)] for pipe in self._pipes)

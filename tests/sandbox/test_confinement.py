@@ -1,8 +1,14 @@
 import os
+import time
 
+import numpy as np
 import pytest
 from bundles import AS_IN_DOCKER
-from support import REFERENCE, ROOT, graded, pacgrade, run
+from support import REFERENCE, ROOT, graded, pacgrade, run, submission
+
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.program import survey
+from grader.sandbox.student import Oracle, Student, encode_call
 
 GRADE = ["grade", "reference/finite/solution.py", "--assignment", "finite", "--only", "sample-size"]
 
@@ -39,3 +45,30 @@ def test_where_no_sandbox_works_grade_refuses_and_names_the_way_out(tmp_path):
     assert done.returncode == (2 if exposed else 0)
     assert ("--no-sandbox" in done.stderr and "container" in done.stderr) == bool(exposed)
     assert run(*grade, "--no-sandbox").stdout == pacgrade(*GRADE).stdout
+
+
+def calls_to(sandbox, source, calls, seconds):
+    program = survey(sandbox, submission(source), ["f"], 200)
+    with Student(sandbox, program, ["f"], seconds=seconds, call_seconds=seconds) as student:
+        return [reply.failure and reply.failure.kind for reply in student.map(calls)]
+
+
+def test_waiting_for_a_slow_oracle_is_not_charged(sandbox):
+    def examples(start, stop):
+        time.sleep(0.02)
+        return np.zeros((stop - start, 1)), np.zeros(stop - start, int)
+
+    call = encode_call("f", [Oracle(examples, cap=60)], 0)
+    assert calls_to(sandbox, "def f(draw): [draw() for _ in range(60)]", [call], 0.5) == [None]
+    assert calls_to(sandbox, "def f(draw): draw(61)", [call], 0.5) == ["greedy"]
+
+
+def test_many_short_naps_are_charged(sandbox):
+    calls = [encode_call("f", [], 0)] * 2000
+    assert calls_to(sandbox, "import time\ndef f(): time.sleep(0.003)", calls, 0.5)[-1] == "blocked"
+
+
+def test_importing_scipy_is_not_charged():
+    source = "def f():\n    import scipy.stats\n    return scipy.stats.norm.cdf(0)"
+    with Sandbox("required") as own:
+        assert calls_to(own, source, [encode_call("f", [], 0)], 0.25) == [None]

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import Any
 
 from . import files, users
@@ -35,6 +36,10 @@ class Confinement:
             return
         if not landlock and os.geteuid() != 0:
             self._refusal = "the kernel offers no Landlock, and only root can switch users"
+            return
+        if landlock and (linked := _linked_library()):
+            reason = f"{linked} is a link to a cache; reinstall the packages as copies"
+            self._refusal = reason if mode == "required" else ""
             return
         try:
             from . import syscalls
@@ -84,6 +89,14 @@ class Confinement:
                 f"the kernel offers no Landlock, and every user can read {', '.join(exposed)} "
                 "(chmod o-rwx would stop that)"
             )
+
+
+def _linked_library() -> str | None:
+    """A sign that installed files lie outside the folders that Landlock would open."""
+    numpy = find_spec("numpy")
+    origin = numpy.origin if numpy else None
+    linked = origin and os.path.islink(origin) and not os.path.realpath(origin).startswith("/nix/")
+    return origin if linked else None
 
 
 def _set_limits(cpu_seconds: float, memory_mb: int) -> None:
