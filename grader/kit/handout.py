@@ -7,10 +7,13 @@ from markupsafe import Markup
 from grader.course.load import load_assignment, load_settings, problem_path
 from grader.course.locate import Course
 from grader.grading.assignment import Check
+from grader.grading.draws import Draws
 from grader.grading.record import Kind
+from grader.grading.task import Scenario, Task
 from grader.kit import starter
 from grader.kit.markup import render_file
 from grader.kit.pages import fill
+from grader.sandbox.student import Oracle
 from grader.uploads import code, reader
 from grader.verdict import sequential
 
@@ -21,6 +24,20 @@ class _Section(NamedTuple):
     text: Markup
     definitions: list[str]
     checks: list[Check]
+
+
+def _examples(check: Check, task: Task, scenario: Scenario) -> str:
+    """The sample size, or an oracle's cap, which only a trial shows."""
+    sizes = scenario.sizes(check.sizes)
+    rng, _ = Draws("handout").start((check.name, check.kind, task.name, scenario.name, 0))
+    trial = task.trial(scenario, rng, sizes)
+    oracle = next((each for each in trial.arguments if isinstance(each, Oracle)), None)
+    text = (
+        f"you choose: the bound is {sizes.m:,}, the cap {oracle.cap:,}"
+        if oracle
+        else f"{sizes.m:,}"
+    )
+    return text + f"; error is estimated, to within {trial.tolerance:.3g}" * bool(trial.tolerance)
 
 
 def render(course: Course, name: str) -> str:
@@ -49,6 +66,7 @@ def render(course: Course, name: str) -> str:
             course.folder(name) / "intro.md", {"eps": settings.eps, "delta": settings.delta}
         ),
         sections=sections,
+        examples=_examples,
         kinds=[kind for kind in get_args(Kind) if any(kind in each.points for each in problems)],
         unit_tests=[check for check in assignment.checks if check.test],
         confidence=sequential.CONFIDENCE,

@@ -44,8 +44,7 @@ def _export(functions: Collection[str], cells: Sequence[str], namespace: Mapping
     imported = [name for name in live if _is_from_the_file(namespace[name])]
     own = [name for name in live if name not in imported]
     text = source_of(own, cells, namespace)
-    done = Code.of(_FILE.name, text.encode()).definitions(own)
-    written = [name for name in own if done.get(name, True)]
+    written = _written(text, own)
     if not written and (_FILE.exists() or not own):
         if not _FILE.exists():
             raise InputError(f"Run a cell that defines one of {', '.join(functions)} first.")
@@ -56,7 +55,7 @@ def _export(functions: Collection[str], cells: Sequence[str], namespace: Mapping
             f"{', '.join(imported)} came from {_FILE} and {', '.join(written)} from this notebook. "
             "Keep all of your functions in one of the two, so that neither overwrites the other."
         )
-    _back_up()
+    _back_up([name for name in functions if name not in written])
     _FILE.write_text(_stamped(text), encoding="utf-8")
     print(
         f"Wrote {', '.join(own)} to {_FILE}, from the cells that you have run. Hand in that file.\n"
@@ -77,12 +76,22 @@ def _stamped(text: str) -> str:
     )
 
 
-def _back_up() -> None:
+def _back_up(absent: Collection[str]) -> None:
+    """Keeps a file that was edited by hand, or that has work on the `absent` functions."""
     if not _FILE.exists():
         return
-    text = _FILE.read_text(encoding="utf-8", errors="replace")
-    if text != _stamped(text.partition("\n\n")[2]):
+    content, text = _FILE.read_bytes(), _FILE.read_text(encoding="utf-8", errors="replace")
+    lost = _written(text, absent)
+    if lost or text != _stamped(text.partition("\n\n")[2]):
         spare = (Path(f"solution-backup-{number}.py") for number in count(1))
         backup = next(path for path in spare if not path.exists())
-        backup.write_bytes(_FILE.read_bytes())
+        backup.write_bytes(content)
         print(f"The {_FILE} that was here is kept as {backup}.")
+    if lost:
+        print(f"Warning: it had {', '.join(lost)}, which the new one lacks. Run those cells too.")
+
+
+def _written(text: str, functions: Collection[str]) -> list[str]:
+    """Those that are defined as more than a stub."""
+    definitions = Code.of(_FILE.name, text.encode()).definitions(functions)
+    return [name for name, done in definitions.items() if done]

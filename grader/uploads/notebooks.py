@@ -1,6 +1,7 @@
 """Reduces a notebook to its code, since outputs can run to many megabytes."""
 
 import json
+from codecs import BOM_UTF8
 from typing import Literal
 
 import msgspec
@@ -24,7 +25,7 @@ _MAX_CELLS = 10_000
 def code_cells(name: str, content: bytes, max_bytes: int) -> list[str]:
     """One text a cell, so that they keep their numbers. It is empty unless the cell is code."""
     try:
-        cells = msgspec.json.decode(content.decode("utf-8-sig"), type=_Notebook).cells
+        cells = msgspec.json.decode(content.removeprefix(BOM_UTF8), type=_Notebook).cells
         sources = [cell.source if cell.cell_type == "code" else b'""' for cell in cells]
         if len(cells) > _MAX_CELLS or sum(map(len, sources)) > max_bytes:
             raise Refused(

@@ -18,6 +18,7 @@ MAX_FILES = 5000
 MAX_MEGABYTES = 100
 """Of the files that are opened: code, notebooks with their outputs, and zips."""
 MAX_NESTING = 4
+_MAX_PATH_BYTES = 1000
 _MAX_ZIP_MEMBERS = 100_000
 """Clutter included, such as a virtual environment."""
 _CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|node_modules|site-packages|python3\.\d+", re.S)
@@ -57,7 +58,7 @@ def folder_entries(
         with os.scandir(folder / prefix) as listing:
             for each in listing:
                 name = prefix + each.name
-                if each.is_symlink():
+                if each.is_symlink() or len(name) > _MAX_PATH_BYTES:
                     yield Entry(name, 0, None)
                 elif each.is_file():
                     yield Entry(name, each.stat().st_size, Path(each.path).read_bytes)
@@ -155,6 +156,6 @@ def _safe_name(name: str) -> str:
         return ""
     parts = [re.sub(r'[<>:"|?*\\\t\n]', "_", printable(part)) for part in parts]
     safe = "/".join(parts)
-    if len(safe.encode()) > 1000 or any(len(part.encode()) > 255 for part in parts):
+    if len(safe.encode()) > _MAX_PATH_BYTES or any(len(part.encode()) > 255 for part in parts):
         raise Refused(f"The path that begins {safe[:60]} is too long.")
     return safe

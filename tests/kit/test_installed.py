@@ -2,6 +2,7 @@
 
 import ast
 import io
+import json
 import os
 import re
 import shutil
@@ -20,6 +21,11 @@ from grader.kit.wheel import REQUIREMENTS, build_wheel
 from grader.uploads.discover import submission_from_files
 
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_NO_COMPILE": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+COLAB = """
+import shutil, sys, types
+dialogue = types.SimpleNamespace(upload=lambda: shutil.copy("../chosen.zip", "student-kit (1).zip"))
+sys.modules["google.colab"] = sys.modules["google.colab.files"] = dialogue
+"""
 NOT_POSIX = """
 import os, signal, socket, sys
 for name in ("resource", "fcntl", "pwd", "grp", "termios", "landlock", "pyseccomp"):
@@ -79,9 +85,11 @@ def test_every_import_is_in_the_kit_or_required_by_it(package):
 
 
 def test_the_starter_scores_zero_and_is_not_attempted(python, folder):
-    done = run(python.with_name("pacgrade"), "check", cwd=folder)
+    done = run(python.with_name("pacgrade"), "check", "--results", "results.json", cwd=folder)
     assert done.returncode == 1
-    assert len(re.findall(r"not attempted +0 /", done.stdout)) == len(assignment().checks)
+    assert "not attempted" in done.stdout and "failed" not in done.stdout
+    tests = json.loads((folder / "results.json").read_text())["tests"]
+    assert [test["score"] for test in tests if "score" in test] == [0] * len(assignment().checks)
 
 
 def test_pytest_has_one_test_for_each_check(python, folder):
@@ -121,15 +129,16 @@ def test_without_posix_an_endless_loop_costs_only_its_problem(
 
 
 def test_the_notebook_installs_the_kit_and_checks_what_was_run(kit, folder, new_python, sandbox):
-    """As on Colab, only the zip is beside the notebook."""
+    """Colab's upload dialogue is mocked."""
     colab = folder.parent / "colab"
     colab.mkdir()
-    (colab / "student-kit (1).zip").write_bytes(kit)
+    (folder.parent / "chosen.zip").write_bytes(kit)
     notebook = nbformat.read(folder / "solution.ipynb", as_version=4)
     nbformat.validate(notebook)
     answer = right("elim")
     next(cell for cell in notebook.cells if "def elim(" in cell.source).source = answer
     notebook.cells.append(nbformat.v4.new_code_cell(notebook.cells[1].source))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(COLAB))
     kernel = KernelManager(transport="ipc", ip=str(folder / "kernel"))
     kernel.kernel_spec.argv[0] = str(new_python())
     environment = {**os.environ, **OFFLINE, "IPYTHONDIR": str(folder / "ipython")}
@@ -138,6 +147,7 @@ def test_the_notebook_installs_the_kit_and_checks_what_was_run(kit, folder, new_
     assert "Total: 25 /" in shown
     assert answer in (colab / "solution.py").read_text(encoding="utf-8")
 
+    del notebook.cells[0]
     whole = {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
     whole["solution.ipynb"] = nbformat.writes(notebook).encode()
     result = graded(sandbox, submission_from_files(whole, assignment().functions), "elim")

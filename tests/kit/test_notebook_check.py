@@ -77,6 +77,12 @@ def test_it_checks_afresh_and_keeps_what_was_written_by_hand(shell, capsys):
     assert Path("solution-backup-2.py").read_text() == edited
 
 
+def test_a_function_whose_cell_was_not_run_again_is_not_lost_in_silence(shell, capsys):
+    run(shell, "TWO = 2", BOUNDS, CHECK, "del agnostic_sample_size", CHECK).raise_error()
+    assert "it had agnostic_sample_size" in capsys.readouterr().out
+    assert "def agnostic_sample_size" in Path("solution-backup-1.py").read_text()
+
+
 @pytest.mark.parametrize("cell", ["pass", "%run solution.py", "def elim(X, y):\n    pass"])
 def test_a_notebook_without_work_of_its_own_checks_the_file(shell, capsys, cell):
     SOLUTION.write_text(BOUNDS + "TWO = 2\n")

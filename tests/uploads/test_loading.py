@@ -97,6 +97,8 @@ SLOW = "import time\ndef slowly():\n    time.sleep(0.12)\n    return 1\n"
         ("T = []\nT.append(slowly())", "T[0]"),
         ("T = {}\ndef fill():\n    T[0] = slowly()\nfill()", "T[0]"),
         ("T = None\ndef fill():\n    global T\n    T = slowly()\nfill()", "T"),
+        ("class C:\n    @classmethod\n    def fill(cls): cls.one = slowly()\nC.fill()", "C.one"),
+        ("def fill():\n    math.one = slowly()\nfill()", "math.one"),
         ("math.one = slowly()", "math.one"),
         ("realizable_sample_size.one = slowly()", "realizable_sample_size.one"),
         ("import sys\nsys.setrecursionlimit(5000 * slowly())", "sys.getrecursionlimit() // 5000"),

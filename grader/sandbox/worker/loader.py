@@ -42,7 +42,8 @@ class Loader:
 
     `announce(key, place, line, role)` is told of each statement before it runs, so that the grader
     can name one that kills the process. Statements in `cut` never run; those in `slow` run only if
-    the wanted functions need them, as do all others once `spare_seconds` are spent.
+    the wanted functions need them, as do all others once `spare_seconds` are spent. If the
+    survey found the files `tidy`, with nothing to leave out, every statement simply runs.
     """
 
     def __init__(self, start: dict[str, Any], prints: Prints, announce: Announce) -> None:
@@ -51,6 +52,7 @@ class Loader:
         self._cut = set(start["cut"])
         self._surveying: bool = start["survey"]
         self._spare_seconds: float = start["spare_seconds"]
+        self._tidy: bool = start["tidy"]
         self._prints = prints
         self._announce = announce
         self._root = os.getcwd()
@@ -92,7 +94,7 @@ class Loader:
 
     def _parse(self, name: str) -> None:
         located = []
-        for piece in sources.parse(name, self._files[name]):
+        for piece in sources.parse(name, self._files[name], self._surveying):
             if piece.error:
                 self._note(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
             defined = {getattr(each, "name", "") for each in piece.statements}
@@ -108,9 +110,12 @@ class Loader:
         bodies = {name: [each for _, each in located] for name, located in self._located.items()}
         statements = [each for body in bodies.values() for each in body]
         modules = [helpers.module_name(name) for name in bodies if name != self._main]
-        found = needs.find(statements, self.functions, modules)
-        self._needed = {statements[i] for i in found.needed}
-        self._experiments = {statements[i] for i in found.experiments}
+        if self._tidy:
+            self._needed = set(statements)
+        else:
+            found = needs.find(statements, self.functions, modules)
+            self._needed = {statements[i] for i in found.needed}
+            self._experiments = {statements[i] for i in found.experiments}
         helpers.connect(bodies, self._main, self._root)
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
@@ -176,9 +181,11 @@ class Loader:
         self._announce(key, *_place(label, statement.lineno), role)
         began, cpu_before = time.perf_counter(), time.process_time()
         error = _execute(label, statement, module, flags)
-        if needed:
+        if needed and not self._tidy:
             helpers.import_ahead(statement, vars(module))
         seconds = time.perf_counter() - began
+        if statement in self._experiments:  # However quick, so that no grade depends on its timing.
+            self.slow.add(key)
         if seconds > _SLOW_WALL_SECONDS or time.process_time() - cpu_before > _SLOW_CPU_SECONDS:
             self.slow.add(key)
             self._spare_seconds -= seconds * spare
@@ -198,9 +205,7 @@ class Loader:
             # Plotting and data libraries take longer to import than grading takes.
             packages = helpers.packages(statement) - {"numpy"}
             if any(name in sys.modules or find_spec(name) for name in packages):
-                return True
-        if statement in self._experiments and not self._surveying:
-            return True  # However quick it is, so that no grade depends on its timing.
+                self.slow.add(key)
         if self._spare_seconds <= 0:
             self.slow.add(key)
         return key in self.slow

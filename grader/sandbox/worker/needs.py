@@ -85,10 +85,12 @@ def effects(
     }.union(helpers)
     table = [_names(statement, modules) for statement in statements]
     bodies: dict[str, set[str]] = defaultdict(set)
+    alters: dict[str, set[str]] = defaultdict(set)
     constants = _unchanging(statements)
     for names in table:
         for name in names.defined:
             bodies[name] |= names.used
+            alters[name] |= {name if each == "cls" else each for each in names.altered}
             constants -= names.assigned
     fixed = {*bodies, *vars(builtins), *constants}
     found = []
@@ -98,9 +100,9 @@ def effects(
             continue
         binds, touched = names.defined | names.assigned, _reachable(names.used, bodies)
         calls = not touched.isdisjoint(wanted) and binds.isdisjoint(wanted)
-        changes = (
-            names.altered if calls or _only_shows(statement) else names.altered | (touched - fixed)
-        )
+        changes = names.altered
+        if not calls and not _only_shows(statement):
+            changes = changes.union(touched - fixed, *(alters.get(name, ()) for name in touched))
         found.append(Effect(names.used, binds, changes, names.used - fixed, calls))
     return found
 
@@ -125,6 +127,7 @@ def _names(root: ast.AST, modules: set[str]) -> _Names:
             inner = _names(node, modules)
             names.used |= inner.used
             names.assigned |= inner.assigned
+            names.altered |= inner.altered
             continue
         pending += ast.iter_child_nodes(node)
         if isinstance(node, ast.Name):
@@ -143,7 +146,7 @@ def _names(root: ast.AST, modules: set[str]) -> _Names:
         outside = root.args if isinstance(root, _SCOPES) else root.generators[0].iter
         local = names.assigned | (names.defined - own)
         used = (names.used - local) | shared | _identifiers(outside)
-        return _Names(used=used, assigned=shared, defined=own)
+        return _Names(used, shared, own, names.altered - (local - {"cls"}))
     return names
 
 

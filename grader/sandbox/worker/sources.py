@@ -31,8 +31,11 @@ def is_notebook(content: bytes) -> bool:
     return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)', content))
 
 
-def parse(name: str, content: bytes) -> list[Piece]:
-    """Raises SyntaxError for a file that Python refuses, but not for one cell of a notebook."""
+def parse(name: str, content: bytes, strict: bool = True) -> list[Piece]:
+    """Raises SyntaxError for a file that Python refuses, but not for one cell of a notebook.
+
+    Only a `strict` parse, which is slower, finds the likes of `return` outside a function.
+    """
     if is_notebook(content):
         return [
             parse_cell(f"{name}, cell {number}", "".join(cell["source"]))
@@ -52,7 +55,8 @@ def parse(name: str, content: bytes) -> list[Piece]:
     else:
         _remember(name, text)
         tree = _without_magics(text, name)  # Colab leaves `!pip` lines in the .py that it exports.
-    compile(tree, name, "exec", dont_inherit=True)
+    if strict:
+        compile(tree, name, "exec", dont_inherit=True)
     return [Piece(name, tree.body)]
 
 
