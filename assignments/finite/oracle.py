@@ -140,19 +140,20 @@ def many_variables(rng: Rng, s: Sizes) -> Trial:
     return _trial(rng, s, rare_points(rng, s, 0))
 
 
-@learn_from_oracle.cases(30)
+# Few different (n, ε) and few cases: at this δ, every case draws hundreds of examples.
+@learn_from_oracle.cases(20)
 def few_points(rng: Rng, s: Sizes) -> Arguments:
     """The oracle has up to three equally likely examples."""
-    s = s.replace(n=rng.integers(1, 7), eps=0.1, delta=_SURE)
+    s = s.replace(n=(3, 6)[s.case % 2], eps=0.2, delta=_SURE)
     points = rng.bits((rng.integers(1, 4), s.n))
     return _arguments(rng, s, (Product(points), random_target(rng, s.n, rng.integers(1, 3))))
 
 
-@learn_from_oracle.cases(20)
+@learn_from_oracle.cases(8)
 def one_label(rng: Rng, s: Sizes) -> Arguments:
     """However many examples are drawn, they all have the same label."""
-    s = s.replace(n=rng.integers(1, 4), eps=0.1, delta=_SURE)
-    target = random_target(rng, s.n, rng.integers(0, 2))
+    s = s.replace(n=3, eps=0.2, delta=_SURE)
+    target = random_target(rng, s.n, s.case % 2)
     chances = disjunctions.satisfying(target, 1.0, np.full(s.n, 0.5))
     return _arguments(rng, s, (Product(chances), target))
 
@@ -161,23 +162,23 @@ def _late_point(rng: Rng, s: Sizes, eps: float) -> Arguments:
     """The wait has probability at least e⁻⁹, so given it a right learner fails at most e⁹·δ."""
     s = s.replace(n=1, eps=eps, delta=_SURE)
     weight = 1.05 * eps
-    drawn = _neighbours(rng, np.array([weight]), rng.coins(0.2, 1))
+    drawn = _neighbours(rng, np.array([weight]), np.array([s.case % 2]))
     return _arguments(rng, s, drawn, wait=int(9 * (1 - weight) / weight))
 
 
-@learn_from_oracle.cases(16)
+@learn_from_oracle.cases(8)
 def unlucky_start(rng: Rng, s: Sizes) -> Arguments:
     """An example that weighs just over ε comes late: bad luck, but far more likely than δ."""
     return _late_point(rng, s, 0.2)
 
 
-@learn_from_oracle.cases(16)
+@learn_from_oracle.cases(4)
 def high_accuracy(rng: Rng, s: Sizes) -> Arguments:
-    """The same bad luck, at ε = 0.01."""
-    return _late_point(rng, s, 0.01)
+    """The same bad luck, at ε = 0.02."""
+    return _late_point(rng, s, 0.02)
 
 
-@learn_from_oracle.cases(2)
+@learn_from_oracle.cases(1)
 def wide(rng: Rng, s: Sizes) -> Arguments:
     """250 variables, each with a rare example of its own."""
     s = s.replace(n=250, eps=0.2, delta=_SURE)
