@@ -137,8 +137,8 @@ def _add_shared(task: Task, method: str, rest: Callable[[Rng], Parts]) -> None:
 
     @task.picture
     def error_against_k(rng: Rng, s: Sizes, ask: Callable[..., int]) -> Picture:
-        source = on_grid(np.repeat([0.25, 0.75, 0.25, 0.75, 0.25], [2, 4, 4, 4, 2]))
-        m, largest = 60, 6
+        source = on_grid(np.repeat([0.25, 0.75, 0.25, 0.75], [4, 4, 4, 4]))
+        m, largest = 40, 6
         arguments = task.arguments(*_draw(rng, source, m), largest, *rest(rng))
         x, y, fits = arguments[:3]
         k = ask(*arguments)

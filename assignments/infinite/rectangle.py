@@ -31,7 +31,7 @@ def verify(rectangle: Array, X: Array, y: Array) -> None:
         )
 
 
-@problem.learner(RECTANGLES, BOUND, verify=verify, legal=separated, most_rows=LONG // 2)
+@problem.learner(RECTANGLES, BOUND, verify=verify, legal=separated, most_rows=LONG // 4)
 def learn_rectangle(X: Array, y: Array) -> tuple[float, float, float, float] | None:
     """Find an axis-aligned rectangle that holds every positive example and no negative one.
 
