@@ -67,8 +67,9 @@ def _chosen(session: Session, only: list[str] | None) -> Check:
     from grader.grading.draws import Draws
 
     draws = Draws(session.assignment.name)
-    checks = {check.name: check for check in session.assignment.select(only)}
-    checks |= {check.name: check for check in session.assignment.select(only) if check.scenarios}
+    # A problem's pac check, where it has one, comes last and so stands for it.
+    selected = sorted(session.assignment.select(only), key=lambda check: check.kind == "pac")
+    checks = {check.name: check for check in selected}
     obstacles = {name: why_no_curve(check, draws) for name, check in checks.items()}
     possible = [name for name, obstacle in obstacles.items() if not obstacle]
     if len(possible) == 1 and len(only or ()) <= 1:
@@ -87,9 +88,9 @@ def _measure(
     from grader.grading.curve import Unanswered, measure
     from grader.grading.draws import Draws
     from grader.grading.faults import blame
+    from grader.grading.grade import student_for
     from grader.sandbox.messages import Failure
     from grader.sandbox.program import survey
-    from grader.sandbox.student import Student
 
     def refusal(failure: Failure, where: str = "") -> click.ClickException:
         message = f"There is no curve to draw. {where}{troubles.advice(failure.kind)}"
@@ -101,13 +102,12 @@ def _measure(
     program = survey(sandbox, session.submission, check.functions, assignment.memory_mb)
     if program.failure:
         raise refusal(program.failure)
-    measured = []
+    draws, seconds = Draws(assignment.name), _BUDGETS * check.cpu_seconds
+    measured: list[Curve] = []
     for task, scenario in check.scenarios:
         say(f"Measuring {scenario.name} ({len(measured) + 1} of {len(check.scenarios)})")
-        limits = {"seconds": _BUDGETS * check.cpu_seconds, "call_seconds": check.call_seconds}
         try:
-            with Student(sandbox, program, check.functions, seed=0, **limits) as student:
-                draws = Draws(assignment.name)
+            with student_for(sandbox, program, check, draws, seconds) as student:
                 measured.append(measure(check, task, scenario, student, draws, trials))
         except Unanswered as stop:
             where = f"It stopped in {stop.scenario}, at sample size {stop.examples:,}. "

@@ -3,6 +3,7 @@
 A test's output uses only <pre> and <img>, which are known to survive Gradescope's sanitiser.
 """
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -122,10 +123,14 @@ def _images(check: CheckResult) -> list["Image"]:
         tried = []
     if not (drawings or tried):
         return []
-    from grader.feedback import plots
-
     tried.sort(key=lambda each: each.verdict == "certified")
-    return [*map(plots.picture, drawings), *(plots.errors(each, titled=True) for each in tried)]
+    try:
+        from grader.feedback import plots
+
+        return [*map(plots.picture, drawings), *(plots.errors(each, titled=True) for each in tried)]
+    except Exception as error:  # The text is complete without them, so they must cost no grade.
+        warnings.warn(f"No pictures for {check.problem}: {error!r}", stacklevel=1)
+        return []
 
 
 def _shortened(text: str, limit: int) -> str:

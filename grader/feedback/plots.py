@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator, NullFormatter, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter
 from PIL import Image as Pillow
 
 from grader.feedback import words
@@ -74,7 +74,7 @@ def errors(scenario: ScenarioResult, titled: bool = False) -> Image:
     bins = scenario.error_bins
     with _styled():
         figure = _figure(3.25, 1.25 + 0.25 * titled, layout=None)
-        axes = figure.add_axes((0.16, 0.3 - 0.05 * titled, 0.81, 0.65 - 0.09 * titled))
+        axes = figure.add_axes((0.2, 0.3 - 0.05 * titled, 0.77, 0.65 - 0.09 * titled))
         colours = [_BLUE if at < BINS_PER_EPS else _ORANGE for at in range(len(bins))]
         axes.bar(np.arange(len(bins)) + 0.5, bins, 0.86, color=colours)
         axes.axvline(BINS_PER_EPS, color=_INK, linewidth=1, linestyle="--")
@@ -163,9 +163,9 @@ def _draw_curve(axes: Axes, curve: "Curve") -> None:
     axes.axvline(curve.bound, color=_ORANGE, linewidth=0.8, linestyle=":")
     if curve.reached:
         axes.axvline(curve.reached, color=_BLUE, linewidth=0.8, linestyle=":")
-    reached = f"about {curve.reached:,}" if curve.reached else "not reached"
-    axes.set_title(f"{curve.name}: {reached} (bound: {curve.bound:,})")
+    reached = f"reached at {curve.reached:,}" if curve.reached else "not reached"
+    axes.set_title(f"{curve.name}: {reached} (bound: {curve.bound:,})", wrap=True)
     top = 1.05 * max(4 * curve.eps, *highs)
     axes.set(xscale="log", xlabel="examples", ylabel="error", ylim=(-top / 50, top))
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter(NullFormatter())

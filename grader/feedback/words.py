@@ -46,7 +46,7 @@ def points(earned: float, most: float) -> str:
 def graded(result: Result) -> str:
     if result.fingerprint is None:
         return f"Checked {result.graded_file} on public draws."
-    return f"Graded {result.graded_file} on hidden draws."
+    return f"Graded {result.graded_file} on hidden draws. Any input shown is from public ones."
 
 
 def total(result: Result) -> str:

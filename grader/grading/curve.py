@@ -75,7 +75,7 @@ def measure(
     at_bound = ScenarioRun(check, task, scenario, draws)
     name, sizes = at_bound.untried().name, at_bound.sizes
     count = trials or math.ceil(_FAILURES_ALLOWED / sizes.delta)
-    allowed = math.floor(sizes.delta * count + 1e-9)
+    allowed: int = math.floor(sizes.delta * count + 1e-9)
     points: dict[int, Point] = {}
 
     def meets(m: int) -> bool:
