@@ -47,10 +47,15 @@ class Row:
 
 
 def entries(course: Course, assignment: Assignment) -> list[Entry]:
-    """A borrowed problem brings its own reference solution, right answers and mistakes."""
+    """A borrowed problem brings its own known submissions.
+
+    A mistake is left out if the check that catches it carries no points here.
+    """
     found = []
     for problem in dict.fromkeys(check.name.partition(".")[0] for check in assignment.checks):
-        source = assignment.select([problem])[0].source
+        checks = assignment.select([problem])
+        unused = checks[0].problem.kinds - {check.kind for check in checks}
+        source = checks[0].source
         assert source
         home = source.relative_to(course.assignments).parts[0]
         solution = course.reference / home / "solution.py"
@@ -63,7 +68,7 @@ def entries(course: Course, assignment: Assignment) -> list[Entry]:
         ]
         for role, known in listed:
             own = [each for each in known if each.problem.replace("-", "_") == source.stem]
-            found += [Entry(role, problem, each) for each in own]
+            found += [Entry(role, problem, each) for each in own if each.caught_by not in unused]
         found.append(Entry("starter", problem, None))
     return found
 

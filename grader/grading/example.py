@@ -1,5 +1,6 @@
 """Lays out a failing case as small tables, with lines that reproduce it."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -74,8 +75,14 @@ def _tables(case: Case) -> list[Table]:
 
 def _table(arrays: list[tuple[str, Any]]) -> Table:
     length = len(arrays[0][1])
-    columns: list[tuple[str, Any]] = [("row", range(length))]
-    omitted = [f"{length - _MAX_ROWS:,} more rows"] if length > _MAX_ROWS else []
+    starts = np.arange(length)
+    if length > _MAX_ROWS:  # Equal rows share a line, so that the odd one out can be seen.
+        whole = np.column_stack([array for _, array in arrays])
+        starts = np.flatnonzero(np.append(True, (whole[1:] != whole[:-1]).any(axis=1)))
+    spans = list(pairwise([*starts.tolist(), length]))[:_MAX_ROWS]
+    left = length - (spans[-1][1] if spans else 0)
+    omitted = [f"{left:,} more rows"] if left else []
+    columns: list[tuple[str, Any]] = []
     for name, array in arrays:
         if array.ndim == 1:
             columns.append((name, array))
@@ -84,8 +91,12 @@ def _table(arrays: list[tuple[str, Any]]) -> Table:
         columns += [(f"{name}[:,{j}]", array[:, j]) for j in range(min(width, _MAX_COLUMNS))]
         if width > _MAX_COLUMNS:
             omitted.append(f"{width - _MAX_COLUMNS:,} more columns")
-    rows = [[_cell(values[i]) for _, values in columns] for i in range(min(length, _MAX_ROWS))]
-    return Table([name for name, _ in columns], rows, " and ".join(omitted))
+    rows = [
+        [f"{start}" + f"-{stop - 1}" * (stop > start + 1)]
+        + [_cell(values[start]) for _, values in columns]
+        for start, stop in spans
+    ]
+    return Table(["row", *(name for name, _ in columns)], rows, " and ".join(omitted))
 
 
 def _cell(value: Any) -> str:

@@ -83,3 +83,9 @@ def test_a_mistake_costs_its_own_problem_and_no_other(sandbox, problem):
         ):
             assert example.shape.get("rows", 0) <= 6, known.path
             assert example.shape.get("variables", 0) <= 4, known.path
+
+
+def test_a_long_counterexample_shows_its_odd_row(sandbox):
+    source = (COURSE.reference / "finite/mistakes/elim/first_fifty_rows.py").read_text()
+    example = graded(sandbox, source, "elim", kinds={"exact"}).checks[0].outcome.evidence.example
+    assert [row[0] for row in example.tables[0].rows] == ["0-49", "50"]
