@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from grader.sandbox.worker.sources import is_notebook
 from grader.uploads.notebooks import code_cells, notebook_of
@@ -23,6 +24,8 @@ _STUB = re.compile(
     r"[^()]*\([^()]*\)[^:\n]*:\s*(?:(?:raise NotImplementedError.*|pass|\.\.\.)\s*)?"
 )
 _STUB_CHARACTERS = 600
+_MAX_IMPORTS = 2000
+_MAX_IMPORT_CHARACTERS = 2000
 _UNINDENTED = re.compile(r"\n[^\s)]")
 _IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]{1,200})[ \t]+)?import\b[ \t]*(\([^()]*|(?:\\\n|.)*)")
 _LOADED = re.compile(r"(?:%run|import_module|__import__)\b(.*)")
@@ -60,17 +63,22 @@ class Code:
         return "\n".join(_COMMENT_OR_STRING.sub("", cell) for cell in cells)
 
     @cached_property
+    def _import_lines(self) -> list[tuple[str, str]]:
+        found = islice(_IMPORT.finditer(self._bare), _MAX_IMPORTS)
+        return [(each[1] or "", each[2][:_MAX_IMPORT_CHARACTERS]) for each in found]
+
+    @cached_property
     def imports(self) -> list[tuple[str, set[str]]]:
         """For each import, the last part of the module after `from`, and the names that follow."""
         return [
             (module.rpartition(".")[2], set(re.findall(r"\w+|\*", names)))
-            for module, names in _IMPORT.findall(self._bare)
+            for module, names in self._import_lines
         ]
 
     @cached_property
     def imported_words(self) -> set[str]:
         """Every word that may be a module's or a package's name."""
-        lines = [*map(" ".join, _IMPORT.findall(self._bare)), *_LOADED.findall(self.text)]
+        lines = [*map(" ".join, self._import_lines), *_LOADED.findall(self.text)]
         return set(re.findall(r"\w+", " ".join(lines)))
 
     @cached_property

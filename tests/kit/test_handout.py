@@ -9,11 +9,22 @@ import pytest
 from selenium import webdriver
 from support import COURSE, assignment
 
+from grader.course.load import load_assignment
 from grader.course.locate import Course
 from grader.errors import AuthorError
 from grader.grading.problem import Problem
 from grader.kit import handout, starter
 
+SUITE = """
+import unittest
+from gradescope_utils.autograder_utils.decorators import weight
+from solution import double
+
+class More(unittest.TestCase):
+    @weight(4)
+    def test_double(self):
+        self.assertEqual(double(2), 4)
+"""
 SETTINGS = """
 title = "<b>Week 1</b>"
 eps = 0.05
@@ -75,6 +86,13 @@ def test_a_mistake_in_the_prose_is_named(course, text, cause):
     (course.assignments / "week/intro.md").write_text(text)
     with pytest.raises(AuthorError, match=f"intro.md.*{cause}"):
         handout.render(course, "week")
+
+
+def test_staff_unit_tests_get_a_row_and_their_functions_a_stub(course):
+    (course.assignments / "week/tests").mkdir()
+    (course.assignments / "week/tests/test_more.py").write_text(SUITE)
+    assert re.search(r"unit tests[^\n]*>4</td>", handout.render(course, "week"))
+    assert "def double(" in starter.source(load_assignment(course, "week"))
 
 
 def test_images_are_embedded_and_maths_is_escaped(course):
