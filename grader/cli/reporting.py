@@ -6,7 +6,8 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,6 +33,7 @@ report = click.option(
     "--report", type=options.OUTPUT_FILE, metavar="FILE.html", help="Write a page with pictures."
 )
 
+_LOADING = "Loading..."
 _WORK = (".py", ".ipynb", ".zip")
 
 
@@ -54,14 +56,28 @@ def prepare_outputs(source: Path | None, *outputs: Path | None) -> None:
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """Gives a function that says what is running, on standard error if that is a terminal."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield lambda step: None
         return
+    # On screen at once. rich is slow to import, so it takes over only at the first step.
+    click.echo(_LOADING + "\r", nl=False, err=True)
+    with ExitStack() as stack:
+        stack.callback(click.echo, " " * len(_LOADING) + "\r", nl=False, err=True)
+        spinner = cache(lambda: stack.enter_context(_spinner()))
+        yield lambda step: spinner()(step)
+
+
+@contextmanager
+def _spinner() -> Iterator[Callable[[str], None]]:
     from rich.console import Console
+    from rich.live import Live
+    from rich.spinner import Spinner
     from rich.text import Text
 
-    with Console(stderr=True).status("Loading your code", spinner="line") as status:
-        yield lambda step: status.update(Text(step))
+    spinner = Spinner("line")
+    # Tied to the real stream, or the spinner would end up in what a unit test printed.
+    with Live(spinner, console=Console(file=sys.stderr), transient=True, refresh_per_second=8):
+        yield lambda step: spinner.update(text=Text(step))
 
 
 def counter(checks: list[Check], say: Callable[[str], None]) -> Callable[[Check], None]:
