@@ -9,6 +9,7 @@ from grader.authoring.leaks import leaks
 from grader.authoring.promises import Promises, promises
 from grader.course.load import load_assignment, load_settings
 from grader.course.locate import Course
+from grader.feedback import gradescope, html, terminal
 from grader.grading.assignment import Assignment
 from grader.kit.build import build_kit
 from grader.sandbox.launcher import Sandbox
@@ -50,6 +51,7 @@ def validate(
     found.warnings = list(dict.fromkeys(found.warnings))
     if any(row.result.faults for row in found.rows):
         return found  # What follows would run the same faulty code.
+    _try_templates(course, found.rows)
     found.warnings += _easy(course, assignment, found.rows)
     found.errors += leaks(build_kit(course, name), course, secrets[0])
     found.promises = promises(assignment, settings)
@@ -74,6 +76,15 @@ def _note(row: matrix.Row, found: Validation) -> None:
             for check in row.result.checks
             if check.outcome.limit_used > _TIGHT
         ]
+
+
+def _try_templates(course: Course, rows: list[matrix.Row]) -> None:
+    """Raises AuthorError now, for a template that would otherwise fail on a student's result."""
+    if (templates := course.root / "templates").is_dir():
+        for row in rows:
+            terminal.render(row.result, templates=templates)
+            for render in (html.render, gradescope.results):
+                render(row.result, templates=templates, pictures=False)
 
 
 def _easy(course: Course, assignment: Assignment, rows: list[matrix.Row]) -> list[str]:

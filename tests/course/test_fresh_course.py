@@ -104,6 +104,13 @@ def test_an_authors_mistake_is_named_and_stops_the_build(course, file, old, new,
     assert not list(course.glob("dist/*"))
 
 
+def test_a_broken_template_is_found_before_release(course):
+    (course / "templates").mkdir()
+    (course / "templates/terminal.txt").write_text("{{ result.no_such_field }}")
+    status, said = command(course, "validate", "nearest")
+    assert (status, "no_such_field" in said) == (2, True)
+
+
 def test_a_kit_that_leaks_is_refused(course):
     shutil.copy(course / "reference/lists/solution.py", course / "assignments/lists/notes.txt")
     shutil.copy(course / ".pacgrade-secret", course / "assignments/lists/key.txt")
