@@ -138,8 +138,12 @@ def _add_shared(task: Task, method: str, rest: Callable[[Rng], Parts]) -> None:
     @task.picture
     def error_against_k(rng: Rng, s: Sizes, ask: Callable[..., int]) -> Picture:
         source = on_grid(np.repeat([0.25, 0.75, 0.25, 0.75], [4, 4, 4, 4]))
-        m, largest = 40, 6
-        arguments = task.arguments(*_draw(rng, source, m), largest, *rest(rng))
+        m, largest = 70, 6
+        # Of a few samples, the one on which the largest k overfits most.
+        arguments = max(
+            (task.arguments(*_draw(rng, source, m), largest, *rest(rng)) for _ in range(8)),
+            key=lambda each: true_error(source, each[2][-1]) - true_error(source, each[2][1]),
+        )
         x, y, fits = arguments[:3]
         k = ask(*arguments)
         rows = _training_rows(m) if task is select_by_holdout else m

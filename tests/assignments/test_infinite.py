@@ -172,6 +172,11 @@ def test_pictures_show_the_answer(sandbox, problem, labels):
     (check,) = graded(sandbox, REFERENCE, problem, name="infinite", kinds={"exact"}).checks
     drawn = check.outcome.evidence.pictures
     assert [{mark.label for mark in picture.marks} for picture in drawn] == labels
+    curves = {"training error": [], "true error": []}
+    for mark in (mark for picture in drawn for mark in picture.marks if mark.label in curves):
+        curves[mark.label].append(mark.y)
+    assert all(errors == sorted(errors, reverse=True) for errors in curves["training error"])
+    assert all(errors[-1] > min(errors) for errors in curves["true error"])
 
 
 @pytest.mark.parametrize(
