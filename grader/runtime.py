@@ -1,5 +1,6 @@
 """Settings for a process that is about to grade. Call before NumPy is imported."""
 
+import atexit
 import gc
 import os
 
@@ -9,3 +10,5 @@ def tune_interpreter() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage.
     gc.set_threshold(100_000)
+    # Spares the last collection, of objects that are about to vanish anyway.
+    atexit.register(gc.freeze)

@@ -29,7 +29,6 @@ def command(
     could not be graded.
     """
     from grader.cli.session import open_session
-    from grader.course.secret import course_secret
 
     reporting.prepare_outputs(path, results, report)
     protect = [_surroundings(path), *(out for out in (results, report) if out and out.is_file())]
@@ -37,6 +36,8 @@ def command(
         path, assignment, mode="off" if no_sandbox else "required", protect=protect
     )
     with reporting.progress() as say, opening as session:
+        from grader.course.secret import course_secret  # Once the sandbox is starting.
+
         checks = session.assignment.select(only)
         secret = course_secret(session.course)
         result = session.grade(checks, secret=secret, progress=reporting.counter(checks, say))

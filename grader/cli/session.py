@@ -5,6 +5,7 @@ Light to import, so that the sandbox's fork server starts while NumPy and the re
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from grader.grading.record import Result
     from grader.sandbox.messages import Failure
     from grader.sandbox.program import Submission
+
+_CHECKS_AT_ONCE = 3
+"""More would only wait for the one thread that can draw samples at a time."""
 
 
 class Session(NamedTuple):
@@ -53,6 +57,7 @@ class Session(NamedTuple):
             Draws(self.assignment.name, secret),
             checks=checks,
             search=search,
+            at_once=min(os.cpu_count() or 1, _CHECKS_AT_ONCE),
             progress=progress,
         )
 

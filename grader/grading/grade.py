@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 from msgspec.structs import replace
@@ -33,13 +34,15 @@ def grade(
     checks: Sequence[Check] | None = None,
     search: int = 1,
     public_first: bool = False,
+    at_once: int = 1,
     progress: Callable[[Check], None] = lambda check: None,
 ) -> Result:
     """Grades `checks` (all, by default). A `Failure` stands for an upload that cannot be graded.
 
     On public draws, a check is repeated on up to `search` series until it fails. `public_first`
     ends every public run before the first hidden draw, as is done anyway if the sandbox would let
-    one process leave files for the next. `progress` is told of each check as it starts.
+    one process leave files for the next. `at_once` checks run side by side, each in a process of
+    its own, and `progress` is told of each as it starts.
     Raises GraderError if student code cannot be run at all.
     """
     began = time.monotonic()
@@ -68,14 +71,29 @@ def grade(
     early = {}
     if draws.public is not draws and (public_first or not program.isolated):
         early = {id(check): job.public_evidence(check, draws.public) for check in drawn}
-    for check in drawn:
+
+    def outcome_of(check: Check) -> Outcome:
         progress(check)
         if draws.public is draws:
-            outcomes[id(check)] = job.public_outcome(check, draws, search)
-        else:
-            outcomes[id(check)] = job.hidden_outcome(check, draws, early.get(id(check)))
+            return job.public_outcome(check, draws, search)
+        return job.hidden_outcome(check, draws, early.get(id(check)))
+
+    # Where processes share files, running two at once would let them talk.
+    alone = not program.isolated and draws.public is not draws
+    outcomes |= zip(map(id, drawn), _map(outcome_of, drawn, 1 if alone else at_once), strict=True)
     results = [check.result(outcomes[id(check)]) for check in checks]
     return replace(result, checks=results, seconds=time.monotonic() - began)
+
+
+def _map(run: Callable[[Check], Outcome], checks: list[Check], at_once: int) -> list[Outcome]:
+    if at_once == 1:
+        return [run(check) for check in checks]
+    pool = ThreadPoolExecutor(at_once)
+    try:
+        return list(pool.map(run, checks))
+    finally:
+        # After Ctrl-C the running checks end when the sandbox closes.
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _unloadable(result: Result, checks: Sequence[Check], failure: Failure) -> Result:

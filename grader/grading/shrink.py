@@ -13,7 +13,7 @@ from grader.sandbox.student import Student
 # Counted in calls and bytes, not seconds, so that the same code gets the same example.
 _CALLS = 400
 _BYTES = 1 << 20
-_RESTART_COST = 12
+_RESTART_COST = 30
 _PLAIN_VALUES_UP_TO = 60
 
 

@@ -12,6 +12,8 @@ from grader.sandbox.launcher import Child
 Breach = Literal["timeout", "blocked", "memory", "disk", "starved"]
 
 _TICK = 0.05
+_FIRST_LOOK = 0.15
+"""Most processes have ended by then, and so cost no measuring."""
 _STARVED_FACTOR = 20
 _STARVED_GRACE = 30.0
 
@@ -56,6 +58,7 @@ class Watchdog:
         began = last = time.monotonic()
         step, spent_before_step, asleep_before_step = -1, 0.0, 0.0
         transfers = -1
+        self._done.wait(_FIRST_LOOK)
         # Uneven ticks, so that a process cannot wake just in time for each one.
         while not self._done.wait(_TICK * random.uniform(0.5, 1.5)):
             now = time.monotonic()

@@ -15,11 +15,13 @@ class Distribution(Protocol):
 
 
 def _normalised(weights: Array | Sequence[float] | None, count: int) -> Array:
-    mass = np.ones(count) if weights is None else np.asarray(weights, dtype=np.float64)
-    if mass.shape != (count,) or not (mass.min() >= 0 and mass.max() > 0):
-        raise ValueError(f"expected {count} non-negative weights, not all zero; got {weights!r}")
+    if weights is None:
+        return np.full(count, 1 / count)
+    mass = np.asarray(weights, dtype=np.float64)
     # Unlike sum, cumsum adds in one order on every NumPy, so the draws cannot differ.
-    return np.asarray(mass / mass.cumsum()[-1])
+    if mass.shape != (count,) or not (mass.min() >= 0 and (total := mass.cumsum()[-1]) > 0):
+        raise ValueError(f"expected {count} non-negative weights, not all zero; got {weights!r}")
+    return np.asarray(mass / total)
 
 
 class Finite:
@@ -37,15 +39,19 @@ class Product:
     """Independent bits, with P(x_i = 1) = p[i]; or a mixture of these, one for each row of `p`."""
 
     def __init__(self, p: Array, weights: Array | Sequence[float] | None = None) -> None:
-        # Rounded as Rng.coins rounds, so that exact errors describe what is really sampled.
-        self.p = np.rint(np.atleast_2d(p) * COIN_STEPS) / COIN_STEPS
-        if not (self.p.min() >= 0 and self.p.max() <= 1):
+        steps = np.rint(np.array(p, ndmin=2) * COIN_STEPS)
+        if not abs(steps - COIN_STEPS / 2).max() <= COIN_STEPS / 2:
             raise ValueError(f"probabilities must be between 0 and 1; got {p!r}")
-        self.weights = _normalised(weights, len(self.p))
+        self._steps = steps.astype(np.int32)
+        # Rounded as the draws are, so that exact errors describe what is really sampled.
+        self.p = steps / COIN_STEPS
+        self.weights = _normalised(weights, len(steps))
 
     def sample(self, rng: Rng, m: int) -> Array:
-        p = self.p if len(self.p) == 1 else self.p.take(rng.categorical(self.weights, m), axis=0)
-        return rng.coins(p, (m, self.p.shape[1]))
+        steps = self._steps
+        if len(steps) > 1:
+            steps = steps.take(rng.categorical(self.weights, m), axis=0)
+        return rng.below(steps, (m, steps.shape[1]))
 
     def expectation(self, if_zero: Array | float, if_one: Array | float) -> float:
         """E[∏ f_i(x_i)], where f_i(0) = if_zero[i] and f_i(1) = if_one[i].

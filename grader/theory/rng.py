@@ -19,6 +19,7 @@ Shape = int | tuple[int, ...]
 
 COIN_STEPS = 2**16
 """`Rng.coins` rounds a probability to a multiple of 1/COIN_STEPS."""
+_BITS_OF_BYTE = np.arange(256, dtype=np.int64)[:, None] >> np.arange(7, -1, -1) & 1
 
 
 class Rng:
@@ -33,9 +34,8 @@ class Rng:
         return shake_128(self._key + self._requests.to_bytes(8, "little")).digest(count)
 
     def _words(self, size: Shape, dtype: str, width: int) -> Array:
-        if isinstance(size, tuple):
-            return np.frombuffer(self._bytes(math.prod(size) * width), dtype).reshape(size)
-        return np.frombuffer(self._bytes(size * width), dtype)
+        count = math.prod(size) if isinstance(size, tuple) else size
+        return np.ndarray(size, dtype, self._bytes(count * width))
 
     def spawn(self) -> "Rng":
         """An independent stream."""
@@ -71,11 +71,15 @@ class Rng:
         """Fair 0/1 values."""
         count = math.prod(size) if isinstance(size, tuple) else size
         packed = self._words((count + 7) // 8, "u1", 1)
-        return np.unpackbits(packed, count=count).astype(np.int64).reshape(size)
+        return _BITS_OF_BYTE.take(packed, axis=0).ravel()[:count].reshape(size)
 
     def coins(self, p: float | Array, size: Shape) -> Array:
         """0/1 values that are 1 with probability `p`, which is broadcast to `size`."""
-        return (self._words(size, "<u2", 2) < np.rint(p * COIN_STEPS)).astype(np.int64)
+        return self.below(np.rint(p * COIN_STEPS), size)
+
+    def below(self, steps: Array, size: Shape) -> Array:
+        """Like `coins`, for probabilities that are already counted in 1/COIN_STEPS."""
+        return (self._words(size, "<u2", 2) < steps).astype(np.int64)
 
     def categorical(self, weights: Array, size: Shape) -> Array:
         """Indices into `weights`, in proportion to them."""
