@@ -146,7 +146,7 @@ def all_bad(rng: Rng, s: Sizes) -> Sample:
 @erm.cases(48)
 def deciding_row(rng: Rng, s: Sizes) -> Sample:
     """Up to thousands of examples, of which one, first, last or in between, breaks a tie."""
-    m = (4, 10, 40, 70, 300, 600, 1200, 5200)[s.case % 8] + rng.integers(0, 2)
+    m = (4, 10, 40, 70, 300, 600, 1200, 9000)[s.case % 8] + rng.integers(0, 2)
     truth, X = rng.bits(3), rng.integers(0, 2, size=m)
     y = truth[X] ^ rng.coins(0.3 * (s.case // 24), m)
     row = (0, m - 1, rng.integers(0, m))[s.case % 3]

@@ -35,7 +35,7 @@ def verify(theta: float, x: Array, y: Array) -> None:
     PROOF_II,
     verify=verify,
     legal=separated,
-    most_rows=LONG // 2,
+    most_rows=LONG // 4,
 )
 def learn_threshold(x: Array, y: Array) -> float:
     """Find a threshold that agrees with every example.
@@ -100,7 +100,7 @@ def _settled_late(rng: Rng, m: int) -> tuple[Array, float]:
     return np.append(steps, target - rng.permutation(2)) / FINEST, target / FINEST
 
 
-@learn_threshold.cases(2)
+@learn_threshold.cases(1)
 def long_sample(rng: Rng, s: Sizes) -> tuple[Array, float]:
     """Over a thousand rows, of which the last two decide."""
     return _settled_late(rng, LONG)

@@ -8,8 +8,8 @@ GAP = 1e-6
 """In exact and efficiency checks, two values are equal or further apart than this."""
 FINEST = 500_000
 """Multiples of 1/FINEST keep to GAP."""
-LONG = 1100
-"""The most rows in an exact check: a quadratic loop over them takes a fraction of a second."""
+LONG = 1040
+"""The most rows in an exact check: a quadratic loop over them can take 3 s."""
 
 
 def smallest_gap(values: Array) -> float:

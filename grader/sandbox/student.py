@@ -12,6 +12,9 @@ from grader.sandbox.worker.wire import pack
 
 _BATCH_CALLS = 16
 _BATCH_BYTES = 1 << 19
+_LARGE_CALL_BYTES = 4096
+_LARGE_CALL_FACTOR = 4
+"""A slow right answer spends most of its time on the few large inputs."""
 _FATAL = ("flood", "memory", "unwritten", "missing")
 """Failures that later calls would only repeat, at some cost."""
 
@@ -152,7 +155,8 @@ class Student:
         return process
 
     def _receive(self, process: Process, call: Call) -> Reply:
-        process.watchdog.begin_step(self._call_seconds)
+        large = len(call.payload) > _LARGE_CALL_BYTES
+        process.watchdog.begin_step(self._call_seconds * (_LARGE_CALL_FACTOR if large else 1))
         drawn = 0
         while isinstance(message := process.receive(), Draw) and call.oracle:
             if drawn + message.count > call.oracle.cap:

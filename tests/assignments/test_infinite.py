@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from support import COURSE, assignment, graded
+from support import COURSE, assignment, draws, graded
 
 from grader import Rng
 from grader.course.known import mistakes
+from grader.grading.pac import ScenarioRun
 from grader.sandbox.student import Reply
 
 INF = math.inf
@@ -136,7 +137,7 @@ def test_sample_sizes_are_those_of_the_theorems():
     assert sizes == {
         "rectangle": {294},
         "threshold": {60},
-        "agnostic-threshold": {600},
+        "agnostic-threshold": {295},
         "intervals": {542},
         "halfspace": {899},
     }
@@ -194,3 +195,11 @@ def test_ordinary_mistakes_shrink_to_a_few_rows(sandbox, name):
     (known,) = [k for k in mistakes(COURSE, "infinite") if f"{k.problem}/{k.path.stem}" == name]
     result = graded(sandbox, known.submission, known.problem, name="infinite", kinds={"exact"})
     assert result.checks[0].outcome.evidence.example.shape["rows"] <= 6
+
+
+@pytest.mark.parametrize("problem", ["threshold", "agnostic-threshold"])
+def test_the_pac_budget_covers_a_quadratic_loop_over_numpy_scalars_twice(problem):
+    (check,) = (each for each in assignment("infinite").select([problem]) if each.kind == "pac")
+    runs = [ScenarioRun(check, *each, draws("infinite")) for each in check.scenarios]
+    steps = sum(run.plan.next_stop(0, 0) * run.sizes.m**2 for run in runs)
+    assert 2 * 2.9e-6 * steps <= check.cpu_seconds
