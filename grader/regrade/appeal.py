@@ -22,6 +22,7 @@ from grader.grading.example import describe
 from grader.grading.grade import grade, student_for
 from grader.grading.pac import ScenarioRun
 from grader.grading.record import Example, Outcome, ScenarioResult, round_score
+from grader.grading.task import Trial
 from grader.regrade.records import Mark, label
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Failure, printable
@@ -124,12 +125,14 @@ class Appeal:
             if shown or self.dump:
                 missed = Failure("wrong", f"its true error is {error:.6g}; ε is {graded.eps:g}.")
                 seen = seen._replace(failure=seen.failure or missed)
-                drawn = _plain(run.drawn(index))
+                source = run.drawn(index)
+                drawn = _plain(source.error if isinstance(source, Trial) else source)
                 about = {"scenario": graded.name, "trial": index + 1, "hidden": drawn}
                 self._record(check, seen, about | {"error": error if error < math.inf else None})
                 if shown:
                     self._show(check, f"Trial {index + 1} of {graded.name}", describe(seen))
-                    self._quote(f"hidden: {json.dumps(drawn)[:600]}")
+                    text = json.dumps(drawn)
+                    self._quote(f"hidden: {text if len(text) < 600 else 'see --evidence'}")
         if errors:
             self.say(f"\n  {graded.name}: {self._tally(errors, failures, graded.delta)}")
 

@@ -151,10 +151,15 @@ def _canvas(folder: Folder) -> Export | None:
         else:
             ignored.append(name)
     # Plain names can look like Canvas's: in ada_2031_02_hw.py, 2031 is nobody's id.
-    plain = folder.folders or any(map(_ONE_FILE.fullmatch, ignored))
+    plain = [*folder.folders, *filter(_ONE_FILE.fullmatch, ignored)]
     distinct = len({number for _, number in groups}) == len(groups)
-    if not groups or not distinct or (plain and len(ignored) >= len(groups)):
+    if not distinct or len(plain) >= len(groups):
         return None
+    if plain:
+        raise InputError(
+            f"This looks like a Canvas download, but for {printable(listing(sorted(plain)))}. Take "
+            "that out or, if it is not from Canvas, put each student's files in a subfolder."
+        )
     uploads = []
     for (name, number), files in groups.items():
         key = f"{name}_{number}"

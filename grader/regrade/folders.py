@@ -133,5 +133,5 @@ def unzipping(path: Path) -> Iterator[None]:
     try:
         yield
     # zipfile has no one exception for damage.
-    except (BadZipFile, EOFError, RuntimeError, ValueError, zlib.error) as error:
-        raise InputError(f"{path} is not a zip that can be read ({error}).") from error
+    except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read, or is not a whole zip: {error}") from error

@@ -31,7 +31,7 @@ class Person(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @classmethod
     def of(cls, **fields: str) -> "Person":
         kind = next((kind for kind in ID_FIELDS if fields.get(kind)), "name")
-        return cls(key=identity(kind, fields[kind]), **fields)
+        return cls(key=identity(kind, fields.get(kind, "")), **fields)
 
     @property
     def ids(self) -> dict[str, str]:
@@ -43,7 +43,7 @@ class Person(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def label(self) -> str:
-        return self.name or next(iter(self.ids.values()))
+        return self.name or next(iter(self.ids.values()), "(no name)")
 
 
 def plain_id(text: str) -> str:
