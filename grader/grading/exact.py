@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import tee
 
 from grader.errors import AuthorError
+from grader.grading import answers
 from grader.grading.assignment import Check
 from grader.grading.cases import Case, Observation
 from grader.grading.draws import Draws
@@ -13,6 +14,8 @@ from grader.sandbox.student import Student
 from grader.theory.rng import Rng
 
 _DRAWS_FOR_A_LEGAL_CASE = 200
+_LARGEST_ANSWER_KEPT = 16 << 10
+"""Answers are kept for hints, and hundreds of huge ones would exhaust the grader's memory."""
 
 
 def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, list[Observation]]:
@@ -26,7 +29,10 @@ def run_exact(check: Check, student: Student, draws: Draws) -> tuple[Outcome, li
         sent, awaited = tee(stream)
         for reply in student.map(case.call for _, case in sent):
             position, case = next(awaited)
-            seen[position].append(Observation(case, reply, case.task.judge(reply, case.arguments)))
+            failure = case.task.judge(reply, case.arguments)
+            if reply.size > _LARGEST_ANSWER_KEPT:
+                reply = reply._replace(value=answers.show(reply.value))
+            seen[position].append(Observation(case, reply, failure))
         remaining = [i for i in remaining if i > position]
         if reply.failure and reply.failure.kind in ("unwritten", "missing"):
             for i in [i for i in remaining if groups[i][0] is case.task]:

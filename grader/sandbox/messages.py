@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.sandbox.worker.plain import MAX_ITEMS
 from grader.sandbox.worker.wire import Garbled
 
 FailureKind = Literal[
@@ -106,6 +107,9 @@ _DECODER = msgspec.json.Decoder(Message)
 
 
 def decode(body: bytes) -> Message:
+    # An empty list is two bytes here and sixty in memory.
+    if len(body) > MAX_ITEMS and body.count(b"[") + body.count(b"{") > MAX_ITEMS:
+        raise Garbled
     try:
         try:
             message: Message = _DECODER.decode(body)

@@ -8,9 +8,14 @@ from typing import Any
 from grader.errors import GraderError
 from grader.sandbox import messages
 from grader.sandbox.launcher import NoSandbox, Sandbox
-from grader.sandbox.messages import Failure, Message, Ready, Unconfined
+from grader.sandbox.messages import Draw, Failure, Message, Ready, Unconfined
 from grader.sandbox.watchdog import Watchdog
 from grader.sandbox.worker.wire import MAX_REPLY, Garbled, read_frame, write_frame
+
+# What a message costs the grader is charged to its sender, or long replies and one-at-a-time
+# draws could make a run outlast the sum of its budgets. Fixed prices keep that reproducible.
+_SECONDS_A_BYTE = 1e-7
+_SECONDS_A_DRAW = 4e-5
 
 
 class Ended(Exception):
@@ -25,6 +30,7 @@ class Process:
         self._child = sandbox.spawn(seconds, memory_mb)
         self._status: int | None = None
         self.seconds_used = 0.0
+        self.last_size = 0
         # No student code has run yet, so any trouble here is ours.
         try:
             greeting = messages.decode(read_frame(self._child.replies, MAX_REPLY))
@@ -48,7 +54,12 @@ class Process:
     def receive(self) -> Message:
         self.watchdog.waiting = True
         try:
-            return messages.decode(read_frame(self._child.replies, MAX_REPLY))
+            body = read_frame(self._child.replies, MAX_REPLY)
+            self.last_size = len(body)
+            message = messages.decode(body)
+            self.watchdog.served += _SECONDS_A_BYTE * len(body)
+            self.watchdog.served += _SECONDS_A_DRAW * isinstance(message, Draw)
+            return message
         except Garbled:
             raise self.end(Failure("garbled")) from None
         except EOFError:
@@ -76,7 +87,9 @@ class Process:
         if self._status is None:
             self.watchdog.stop()
             self._status, cpu = self._child.reap()
-            self.seconds_used = max(cpu, self.watchdog.cpu) + self.watchdog.asleep
+            self.seconds_used = (
+                max(cpu, self.watchdog.cpu) + self.watchdog.asleep + self.watchdog.served
+            )
             for stream in (self._child.requests, self._child.replies):
                 with suppress(OSError):
                     stream.close()

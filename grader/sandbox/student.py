@@ -42,6 +42,7 @@ class Reply(NamedTuple):
     printed: str = ""
     drawn: int = 0
     raised: tuple[str, str] | None = None
+    size: int = 0
 
 
 def encode_call(function: str, arguments: Sequence[Any], seed: int, queries: Any = None) -> Call:
@@ -165,7 +166,8 @@ class Student:
             process.send([pack(each) for each in examples])
             drawn += message.count
         if isinstance(message, Answer):
-            return Reply(message.value, None, message.printed and printable(message.printed), drawn)
+            printed = message.printed and printable(message.printed)
+            return Reply(message.value, None, printed, drawn, size=process.last_size)
         if not isinstance(message, Failed):
             raise process.end(Failure("garbled"))
         failure = Failure(message.kind, message.detail)

@@ -23,8 +23,8 @@ class Watchdog:
 
     Time spent waiting for a core, or for the grader, is never charged, so a busy machine changes
     no grade. If there is very much of it the process is "starved", which is the grader's fault.
-    The thread that makes a watchdog talks to the process, and keeps `waiting` and `transfers`
-    up to date.
+    The thread that makes a watchdog talks to the process, and keeps `waiting`, `transfers` and
+    `served`, the grader's time spent on its requests, up to date.
     """
 
     def __init__(self, child: Child, seconds: float, memory_mb: int) -> None:
@@ -39,6 +39,7 @@ class Watchdog:
         self.transfers = 0
         self.cpu = 0.0
         self.asleep = 0.0
+        self.served = 0.0
         self.longest_step = 0.0
         """The largest share of its limit that one step has used."""
         self.breach: Breach | None = None
@@ -81,7 +82,7 @@ class Watchdog:
                 slept = self.asleep - asleep_before_step > in_step / 2
                 self.breach = "blocked" if slept else "timeout"
                 self.detail = f"This one call took more than {step_seconds:g} s."
-            elif spent > self._seconds:
+            elif spent + self.served > self._seconds:
                 self.breach = "blocked" if self.asleep > self.cpu else "timeout"
             elif used.resident > self._memory:
                 self.breach = "memory"

@@ -72,3 +72,8 @@ def test_importing_scipy_is_not_charged():
     source = "def f():\n    import scipy.stats\n    return scipy.stats.norm.cdf(0)"
     with Sandbox("required") as own:
         assert calls_to(own, source, [encode_call("f", [], 0)], 0.25) == [None]
+
+
+def test_the_graders_work_on_long_replies_is_charged(sandbox):
+    source = "def f(): return 'x' * 900_000"
+    assert calls_to(sandbox, source, [encode_call("f", [], 0)] * 300, 3)[-1] == "timeout"
