@@ -7,6 +7,7 @@ from grader.sandbox.messages import printable
 
 CLOSE = 0.5
 """A machine half as fast would have run out of time."""
+UNATTEMPTED = "Not attempted, or the function is missing"
 _MAX_REASON = 300
 
 
@@ -45,5 +46,7 @@ def _mistake(outcome: Outcome) -> str:
     """A name that students with the same mistake share."""
     if outcome.evidence.hint:
         return outcome.evidence.hint.text
+    if outcome.failure_kinds and outcome.failure_kinds <= {"missing", "unwritten"}:
+        return UNATTEMPTED
     kinds = ", ".join(map(troubles.label, sorted(outcome.failure_kinds)))
     return (kinds or ("misses (ε, δ)" if outcome.scenarios else "fails the test")).capitalize()

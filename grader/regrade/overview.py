@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.regrade.gradebooks import differences
+from grader.regrade.marks import UNATTEMPTED
 from grader.regrade.records import Change, Run
 from grader.regrade.standings import Standing, added
 from grader.regrade.store import Decision, Saved
@@ -116,7 +117,7 @@ class Overview:
 
     @property
     def mistakes(self) -> list[Shared]:
-        """One for each problem of a submission: that of its first check to lose points."""
+        """One for each problem of a submission, from its first failed check. Blanks come last."""
         found: dict[tuple[str, str], list[Standing]] = defaultdict(list)
         by_problem = self.run.by_problem
         for each in (each for each in self.standings if each.row):
@@ -129,7 +130,7 @@ class Overview:
             for problem, mistake in own.items():
                 if mistake:
                     found[problem, mistake].append(each)
-        return _commonest_first(found)
+        return sorted(_commonest_first(found), key=lambda each: each.text == UNATTEMPTED)
 
     @property
     def bins(self) -> list[Bin]:

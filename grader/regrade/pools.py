@@ -103,7 +103,7 @@ class ClusterPool:
         try:
             import distributed
         except ImportError as error:
-            raise InputError('--scheduler needs Dask: pip install "pacgrade[dask]"') from error
+            raise InputError("--scheduler needs Dask: pip install distributed") from error
         self._brief, self._address = brief, address
         self._dask: Any = distributed
         with self._reachable():
@@ -138,11 +138,12 @@ class ClusterPool:
 
     @contextmanager
     def _reachable(self) -> Iterator[None]:
+        timeout = self._dask.TimeoutError  # Not the built-in one before Python 3.11.
         try:
             yield
-        except (OSError, CancelledError, RuntimeError, TimeoutError, ValueError) as error:
+        except (OSError, CancelledError, RuntimeError, ValueError, timeout) as error:
             raise GraderError(
-                f"The Dask cluster at {self._address} cannot be used: {error or 'it is gone'}. "
+                f"The Dask cluster at {self._address} cannot be used: {str(error) or 'it is gone'}. "
                 "What has been graded is kept."
             ) from error
 

@@ -54,8 +54,8 @@ def _loose_ends(run: Run, settled: Sequence[Standing], decisions: Sequence[Decis
     said = []
     if run.left_out:
         said.append(
-            f"PARTIAL TOTALS: {', '.join(run.left_out)} has never been graded here and is left "
-            "out, so no gradebook import is written."
+            "PARTIAL TOTALS, so no gradebook import is written. Never graded here, and left out: "
+            f"{', '.join(run.left_out)}."
         )
     if repeated := sorted({each.names for each in settled if each.repeated}):
         said.append(f"More than one submission, so left out of imports: {listing(repeated)}.")
