@@ -143,8 +143,8 @@ class ClusterPool:
             yield
         except (OSError, CancelledError, RuntimeError, ValueError, timeout) as error:
             raise GraderError(
-                f"The Dask cluster at {self._address} cannot be used: {str(error) or 'it is gone'}. "
-                "What has been graded is kept."
+                f"The Dask cluster at {self._address} cannot be used: "
+                f"{str(error) or 'it is gone'}. What has been graded is kept."
             ) from error
 
 
