@@ -1,4 +1,8 @@
+import os
+import shutil
+
 import pytest
+from environments import unavailable
 from support import COURSE, SECRET
 
 from grader.sandbox.launcher import Sandbox
@@ -16,3 +20,32 @@ def _fixed_secret():
 def sandbox():
     with Sandbox("required", COURSE.protected) as running:
         yield running
+
+
+@pytest.fixture
+def browser():
+    from selenium import webdriver
+
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        unavailable("chromium and chromedriver on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    flags = "headless no-first-run disable-background-networking disable-component-update"
+    for flag in [*flags.split(), "disable-sync"] + ["no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a page at a width, and gives a function that evaluates JavaScript in it."""
+
+    def opened(page, width=1100):
+        (file := tmp_path / "page.html").write_text(page, encoding="utf-8")
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 500}
+        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        browser.get(file.as_uri())
+        return lambda expression: browser.execute_script(f"return {expression}")
+
+    return opened

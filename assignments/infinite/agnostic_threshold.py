@@ -65,7 +65,8 @@ def heavy_noise(rng: Rng, s: Sizes) -> Trial:
     return _trial(rng, s, Line(ends[:-1], ends[1:]), 0.5 + np.where(ones, 0.8, -0.8) * s.eps)
 
 
-@erm_threshold.scenario()
+# With two optima, a constant is at most 1/4 worse than they are, so ε must be less.
+@erm_threshold.scenario(eps=0.2, delta=0.3)
 def far_apart_optima(rng: Rng, s: Sizes) -> Trial:
     """Four stretches are mostly 0, 1, 0 and 1. Two thresholds far apart are both the best, and
     those half-way between them are poor."""

@@ -29,7 +29,7 @@ def command(name: str, out: Path, adjustments: Path | None) -> None:
     if out.resolve().is_relative_to(course.assignments):
         raise click.BadParameter("students are given assignments/.", param_hint="--out")
     secret = course_secret(course)
-    embedded = embedded_adjustments(adjustments, name) if adjustments else None
+    embedded = embedded_adjustments(adjustments, name, secret) if adjustments else None
     out.mkdir(parents=True, exist_ok=True)
     found = run_validation(course, name, [secret])
     print_validation(found, tables=False)

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import InputError
+from grader.grading.draws import fingerprint
 from grader.policy.adjustments import Adjustment
 from grader.policy.metadata import identity, upload_identity
 from grader.regrade.overrides import decision, matter
@@ -14,12 +15,17 @@ from grader.regrade.standings import Ledger
 from grader.regrade.store import Store, open_store
 
 
-def embedded_adjustments(out_dir: Path, name: str) -> bytes:
+def embedded_adjustments(out_dir: Path, name: str, secret: str) -> bytes:
     """The latest run's overrides, extensions and floors, without the reasons for them."""
     with open_store(out_dir) as store:
         run, decisions = store.latest().run, store.decisions()
     if run.assignment != name:
         raise InputError(f"{out_dir} holds a regrade of {run.assignment}, not of {name}.")
+    if run.fingerprint != fingerprint(secret):
+        raise InputError(
+            f"The regrade in {out_dir} used another secret than this course's, so Gradescope would "
+            "not arrive at its grades. Build with the secret that it used, or regrade with this one."
+        )
     adjustments = [each.adjustment for each in decisions]
     adjustments += [
         Adjustment(who, "floor", score=row.floor)

@@ -137,7 +137,7 @@ def test_sample_sizes_are_those_of_the_theorems():
     assert sizes == {
         "rectangle": {294},
         "threshold": {60},
-        "agnostic-threshold": {295},
+        "agnostic-threshold": {295, 380},
         "intervals": {542},
         "halfspace": {899},
     }

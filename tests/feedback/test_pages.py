@@ -1,11 +1,8 @@
 """Student text stays text, in a terminal and in a real browser."""
 
-import os
 import re
-import shutil
 
 import pytest
-from selenium import webdriver
 
 from grader.feedback import gradescope, html, terminal
 from grader.grading.record import Evidence, Example, GroupResult, Hint, Outcome, Table
@@ -39,27 +36,6 @@ def hostile(records):
     notes = [Note(NASTY, NASTY, "raised", NASTY)]
     fields = {"graded_file": NASTY, "notes": notes, "imports": [NASTY], "fingerprint": None}
     return records.result(*checks, **fields), records.result(*checks, failure=failure, **fields)
-
-
-@pytest.fixture(scope="module")
-def visit(tmp_path_factory):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = ["disable-background-networking", "disable-component-update", "disable-sync"]
-    for flag in ["headless", "no-first-run", *quiet] + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    service = webdriver.ChromeService(shutil.which("chromedriver"))
-    file = tmp_path_factory.mktemp("pages") / "page.html"
-    with webdriver.Chrome(options, service) as browser:
-
-        def opened(page, width=1100):
-            file.write_text(page, encoding="utf-8")
-            screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-            browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-            browser.get(file.as_uri())
-            return lambda expression: browser.execute_script(f"return {expression}")
-
-        yield opened
 
 
 def test_no_control_code_reaches_a_terminal_or_gradescope(hostile):

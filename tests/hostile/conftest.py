@@ -49,7 +49,7 @@ def ordinary_user():
         if os.geteuid():
             yield Account(home, Path(sys.prefix), ROOT / "grader")
             return
-        environment(home / "venv", python_for_everyone(), "--compile-bytecode", "-c", LOCK, ROOT)
+        environment(home / "venv", python_for_everyone(), "-c", LOCK, ROOT)
         (package,) = home.glob("venv/lib/*/site-packages/grader")
         options = {"user": SOMEBODY, "group": SOMEBODY, "extra_groups": []}
         account = Account(home, home / "venv", package, options)

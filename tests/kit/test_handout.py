@@ -1,12 +1,10 @@
 """The handout and the starter follow the assignment's settings and stubs."""
 
 import inspect
-import os
 import re
 import shutil
 
 import pytest
-from selenium import webdriver
 from support import COURSE, assignment
 
 from grader.course.load import load_assignment
@@ -129,29 +127,14 @@ def test_awkward_stubs_survive():
     )
 
 
-def test_in_a_browser_at_phone_width_maths_is_set_and_nothing_is_fetched(tmp_path):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-background-networking disable-component-update disable-sync"
-    for flag in [*flags.split(), "no-first-run"] + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_experimental_option(
-        "mobileEmulation", {"deviceMetrics": {"width": 375, "height": 700}}
-    )
-    with webdriver.Chrome(
-        options, webdriver.ChromeService(shutil.which("chromedriver"))
-    ) as browser:
-        for name in COURSE.names:
-            (tmp_path / f"{name}.html").write_text(handout.render(COURSE, name), encoding="utf-8")
-            browser.get((tmp_path / f"{name}.html").as_uri())
-            seen = browser.execute_script("""
-                const box = each => each.getBoundingClientRect();
-                const fractions = [...document.querySelectorAll("mfrac")];
-                return {
-                    stacked: fractions.some(f => box(f.firstChild).bottom <= box(f.lastChild).top),
-                    width: document.documentElement.scrollWidth,
-                    outside: document.querySelectorAll("script, link, [src^=http]").length,
-                    dollars: document.body.innerText.includes("$"),
-                }
-            """)
-            assert seen == {"stacked": True, "width": 375, "outside": 0, "dollars": False}, name
+def test_in_a_browser_at_phone_width_maths_is_set_and_nothing_is_fetched(visit):
+    for name in COURSE.names:
+        seen = visit(handout.render(COURSE, name), 375)("""{
+            stacked: [...document.querySelectorAll("mfrac")].some(each =>
+                each.firstChild.getBoundingClientRect().bottom
+                <= each.lastChild.getBoundingClientRect().top),
+            width: document.documentElement.scrollWidth,
+            outside: document.querySelectorAll("script, link, [src^=http]").length,
+            dollars: document.body.innerText.includes("$"),
+        }""")
+        assert seen == {"stacked": True, "width": 375, "outside": 0, "dollars": False}, name

@@ -1,25 +1,9 @@
 """index.html in a real browser."""
 
-import os
-import shutil
-
-import pytest
 from regrade.classroom import gradescope_files, solution, write
-from selenium import webdriver
 from selenium.webdriver.common.by import By
 
 HOSTILE = '<img src=x onerror="document.title=1">'
-
-
-@pytest.fixture
-def browser():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless no-first-run disable-background-networking disable-component-update"
-    for flag in [*flags.split(), "disable-sync"] + ["no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as opened:
-        yield opened
 
 
 def test_the_index_sorts_searches_and_links(room, browser):

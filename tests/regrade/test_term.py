@@ -118,7 +118,9 @@ def test_a_term(room):
     reasons = [row["Reason"] for row in table(room.out / "audit.csv")]
     assert reasons == ["In hospital", "Nearly", "Mended"]
 
-    room.run("build", "tiny", "--out", room.root / "second", "--adjustments", room.out)
+    build = ("build", "tiny", "--out", room.root / "second", "--adjustments", room.out)
+    assert "another secret" in room.run(*build, status=2, env={"PACGRADE_SECRET": "other"})
+    room.run(*build)
     uploaded = room.root / "second/autograder.zip"
     published = on_gradescope(uploaded, room.root / "server again", histories)
     assert scores(published) == final
