@@ -18,6 +18,8 @@ if [ "$wanted" != "$(cat "$venv/installed" 2>/dev/null)" ]; then
         "$venv/bin/python" -m pip install --quiet --constraint "$checkout/requirements-dev.txt" uv
         "$venv/bin/uv" pip install --quiet --compile-bytecode --python "$venv" \
             --requirement "$checkout/requirements-dev.txt" --editable "$checkout"
+        # As any other install does: where Python writes no bytecode, each run would compile it.
+        "$venv/bin/python" -m compileall -q "$checkout/grader" "$checkout/assignments"
     ) >&2
     echo "$wanted" >"$venv/installed"
 fi

@@ -24,7 +24,7 @@ def embedded_adjustments(out_dir: Path, name: str, secret: str) -> bytes:
     if run.fingerprint != fingerprint(secret):
         raise InputError(
             f"The regrade in {out_dir} used another secret than this course's, so Gradescope would "
-            "not arrive at its grades. Build with the secret that it used, or regrade with this one."
+            "not arrive at its grades. Build with that secret, or regrade with this one."
         )
     adjustments = [each.adjustment for each in decisions]
     adjustments += [
