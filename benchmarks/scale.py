@@ -43,6 +43,10 @@ def self_checks(work):
     kit = starter.parent
     report("finite: pytest in the kit", sys.executable, "-m", "pytest", cwd=kit)
     report("finite: curve", PACGRADE, "curve", "--assignment", "finite", "--only", "elim", cwd=kit)
+    shutil.move(starter, kit / "mine.py")
+    cell = "get_ipython().run_cell(open('mine.py').read(), store_history=True)"
+    notebook = f"{cell}; from grader import check; check(assignment='finite')"
+    report("finite: check() in IPython", sys.executable, "-m", "IPython", "-c", notebook, cwd=kit)
 
 
 def ten_times(work):

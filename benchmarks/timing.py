@@ -30,6 +30,13 @@ def median(*command, runs=7, **options):
     return statistics.median([once(*command, **options) for _ in range(runs + 1)][1:])
 
 
+def side_by_side(ours, theirs, rounds=5):
+    """Median seconds of each. They take turns, so that a machine's slow spells hit both."""
+    ours()
+    pairs = [(statistics.median(ours() for _ in range(5)), theirs()) for _ in range(rounds)]
+    return tuple(map(statistics.median, zip(*pairs, strict=True)))
+
+
 def with_memory(*command, cwd=ROOT):
     """Wall seconds, and the peak MB of the whole process tree, with shared pages counted once."""
     began, peak = time.perf_counter(), 0

@@ -6,13 +6,19 @@ import resource
 import signal
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Any
 
 from . import files, users
 
 MAX_FILE_BYTES = 32 << 20
 _MAX_OPEN_FILES = 64
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_libc_prctl = ctypes.CDLL(None, use_errno=True).prctl
+_libc_prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
+
+
+class _FilterProgram(ctypes.Structure):
+    _fields_ = (("instructions", ctypes.c_ushort), ("code", ctypes.c_char_p))
 
 
 class Unavailable(Exception):
@@ -28,7 +34,7 @@ class Confinement:
     def __init__(self, mode: str, protected: list[str]) -> None:
         self._protected = protected
         self._reads = None
-        self._filter: Any = None
+        self._filter = b""
         self._refusal = ""
         self.uid: int | None = None
         landlock = mode != "off" and files.available()
@@ -46,7 +52,7 @@ class Confinement:
         except (ImportError, OSError, RuntimeError):
             self._refusal = "libseccomp is not installed" if mode == "required" else ""
             return
-        self._filter = syscalls.build_filter()
+        self._filter = syscalls.compiled_filter()
         if landlock:
             self._reads = files.readable(protected)
         if os.geteuid() == 0 and mode == "required":
@@ -71,12 +77,14 @@ class Confinement:
             users.become(self.uid)
             self._check_file_modes()
         # After the change of user, which clears it.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if rules:
             ctypes.set_errno(0)
             rules.apply()
         if self._filter:
-            self._filter.load()
+            program = _FilterProgram(len(self._filter) // 8, self._filter)
+            _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+            _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
     def _check_file_modes(self) -> None:
         import numpy
@@ -89,6 +97,11 @@ class Confinement:
                 f"the kernel offers no Landlock, and every user can read {', '.join(exposed)} "
                 "(chmod o-rwx would stop that)"
             )
+
+
+def _prctl(option: int, first: int, second: int = 0) -> None:
+    if _libc_prctl(option, first, second, 0, 0):
+        raise OSError(ctypes.get_errno(), f"the kernel refused prctl {option}")
 
 
 def _linked_library() -> str | None:

@@ -9,6 +9,7 @@ from importlib.util import decode_source
 from typing import NamedTuple
 
 _MAX_MAGICS = 200
+_NOTEBOOK = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)')
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 _RUN_AS_PYTHON = ("capture", "prun", "time")
 _WRITE_A_FILE = ("file", "writefile")
@@ -28,7 +29,7 @@ class Piece(NamedTuple):
 
 def is_notebook(content: bytes) -> bool:
     """By its content, since notebooks get renamed to solution.py."""
-    return bool(re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)', content))
+    return bool(_NOTEBOOK.match(content))
 
 
 def parse(name: str, content: bytes, strict: bool = True) -> list[Piece]:

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import tempfile
 import termios
 from typing import Any
 
@@ -38,7 +39,15 @@ _FCNTL = (
 _IOCTL = (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS)
 
 
-def build_filter() -> Any:
+def compiled_filter() -> bytes:
+    """As BPF, since libseccomp would otherwise compile it again in every process."""
+    with tempfile.TemporaryFile() as file:
+        _rules().export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _rules() -> Any:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     for name in _HARMLESS.split():
         rules.add_rule(ALLOW, name)
