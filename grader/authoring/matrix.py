@@ -104,7 +104,9 @@ def _row(course: Course, name: str, job: tuple[str, Entry]) -> Row:
     checks = assignment.select([entry.problem])
     result = grade(assignment, submission, sandbox, _draws(name, secret), checks=checks)
     if not entry.known:
-        complaints = [f"scores {result.score:g}, not 0"] if result.score else []
+        # An existing suite may well give points for handing in the right files.
+        earned = sum(check.score for check in result.checks if check.kind != "suite")
+        complaints = [f"scores {earned:g} on {entry.problem}, not 0"] if earned else []
     elif entry.role == "mistake":
         complaints = expectations.against_mistake(entry.known, result)
     else:

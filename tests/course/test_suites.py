@@ -11,7 +11,7 @@ import pytest
 from bundles import submit, unpack
 from gradescope_utils.autograder_utils.decorators import weight
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
-from support import COURSE, REFERENCE, ROOT, SECRET
+from support import COURSE, REFERENCE, ROOT, SECRET, pacgrade
 
 from grader import assert_pac
 from grader.course.bundle import build_bundle
@@ -75,6 +75,16 @@ def test_a_broken_set_up_is_the_authors_fault(course):
     suite.write_text(suite.read_text().replace("solution.root(16)", "undefined"))
     results, _ = results_for(course, RIGHT)
     assert results["extra_data"]["pacgrade"]["not_graded"]
+
+
+def test_a_suite_alone_makes_an_assignment(course):
+    (course.assignments / "mixed/assignment.toml").write_text('title = "Only tests"')
+    (course.reference / "mixed").mkdir(parents=True)
+    (course.reference / "mixed/solution.py").write_text(RIGHT)
+    done = pacgrade("build", "mixed", "--out", "dist", cwd=course.root)
+    assert done.returncode == 0, done.stdout + done.stderr
+    root = unpack((course.root / "dist/autograder.zip").read_bytes(), course.root.parent / "a")
+    assert submit(root, RIGHT)["score"] == 20
 
 
 def test_a_suite_stays_out_of_the_kit(course):

@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterator
-from glob import glob
+from glob import escape, glob
 
 from landlock import FSAccess, Ruleset, landlock_abi_version
 
@@ -29,11 +29,8 @@ def readable(protected: list[str]) -> list[tuple[str, FSAccess]]:
     libraries = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     named = [*sys.path, os.path.join(sys.base_prefix, "lib"), *libraries, *_SYSTEM.split()]
     roots = {os.path.realpath(path) for path in named if os.path.isabs(path)}
-    hidden = {
-        *protected,
-        *(copy for root in roots for copy in glob("python*/*-packages/grader", root_dir=root)
-          for copy in [os.path.join(root, copy)]),
-    }  # fmt: skip
+    copies = (each for root in roots for each in glob(f"{escape(root)}/python*/*-packages/grader"))
+    hidden = {*protected, *copies}
     return [
         rule for root in roots - hidden if os.path.exists(root) for rule in _around(root, hidden)
     ]
