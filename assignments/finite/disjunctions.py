@@ -82,9 +82,9 @@ def rare_negatives(rng: Rng, s: Sizes) -> tuple[Product, Array]:
 def rare_witnesses(rng: Rng, s: Sizes) -> tuple[Product, Array]:
     """Each bit almost always has the same value, so each wrong literal is exposed by only a rare
     example. A learner that skips examples keeps too many of them."""
-    target = random_target(rng, s.n, s.n // 10)
+    target = random_target(rng, s.n, 1 + s.n // 30)
     flips = min(0.5, 3 * s.eps / s.n)
-    return Product(satisfying(target, 0.05, abs(rng.bits(s.n) - flips))), target
+    return Product(satisfying(target, 1.3 * s.eps, abs(rng.bits(s.n) - flips))), target
 
 
 def clusters(rng: Rng, s: Sizes) -> tuple[Product, Array]:
