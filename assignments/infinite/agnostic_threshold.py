@@ -70,7 +70,7 @@ def heavy_noise(rng: Rng, s: Sizes) -> Trial:
 def far_apart_optima(rng: Rng, s: Sizes) -> Trial:
     """Four stretches are mostly 0, 1, 0 and 1. Two thresholds far apart are both the best, and
     those half-way between them are poor."""
-    ends = rng.uniform(0, 0.6) + 0.4 * cuts(rng, 4)
+    ends = rng.uniform(0, 0.85) + 0.15 * cuts(rng, 4)
     return _trial(rng, s, Line(ends[:-1], ends[1:]), np.array([0.02, 0.98, 0.02, 0.98]))
 
 

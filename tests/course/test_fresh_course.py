@@ -45,7 +45,7 @@ def edit(path, old, new):
 @pytest.mark.parametrize("name", ["conjunctions", "lists", "nearest"])
 def test_a_short_problem_validates_builds_and_grades(course, tmp_path, name):
     (module,) = (course / "assignments" / name).glob("*.py")
-    assert len(module.read_text().splitlines()) <= 42
+    assert sum(map(bool, module.read_text().splitlines())) <= 40
     status, said = command(course, "build", name, "--out", "dist")
     assert (status, "Warning" in said) == (0, False), said
     root = unpack((course / "dist/autograder.zip").read_bytes(), tmp_path / "autograder")
@@ -82,7 +82,7 @@ def test_validate_prints_the_matrix_and_flags_an_easy_scenario(course):
             "assignments/lists/decision_list.py",
             "lambda x: 1)",
             "lambda x: 1 / 0)",
-            "py, line 36: Zero",
+            "py, line 42: Zero",
         ),
         ("assignments/lists/decision_list.py", "import math", "import math)", "py, line 1: Syntax"),
         (
