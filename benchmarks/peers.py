@@ -20,9 +20,8 @@ from timing import PACGRADE, ROOT, median, once, side_by_side, vectorised_answer
 from grader.course.known import mistakes
 from grader.course.load import load_assignment
 from grader.course.locate import Course
+from grader.grading.checks.pac import ScenarioRun
 from grader.grading.draws import Draws
-from grader.grading.exact import cases
-from grader.grading.pac import ScenarioRun
 
 PROBLEMS = ["elim", "parity", "erm"]
 CORE = ("--assignment", "finite", "--only", ",".join(PROBLEMS))
@@ -51,7 +50,7 @@ def student_seconds(work):
         calls = [
             (task, case.arguments)
             for task, group in check.groups
-            for case in cases(check, task, group, draws)
+            for case in check.cases(task, group, draws)
         ]
         for task, scenario in check.scenarios:
             run = ScenarioRun(check, task, scenario, draws)

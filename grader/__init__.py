@@ -8,14 +8,15 @@ if TYPE_CHECKING:
     from grader.grading import answers as answers
     from grader.grading.answers import Invalid as Invalid
     from grader.grading.answers import Wrong as Wrong
-    from grader.grading.clues import Clues as Clues
     from grader.grading.concepts import Concepts as Concepts
+    from grader.grading.evidence.clues import Clues as Clues
     from grader.grading.problem import Problem as Problem
     from grader.grading.record import Mark as Mark
     from grader.grading.record import Picture as Picture
     from grader.grading.task import Task as Task
     from grader.grading.task import Trial as Trial
-    from grader.sandbox.student import Oracle as Oracle
+    from grader.sandbox.lending import Callback as Callback
+    from grader.sandbox.lending import Oracle as Oracle
     from grader.selfcheck.notebook import check as check
     from grader.theory import bounds as bounds
     from grader.theory import distributions as distributions
@@ -26,12 +27,13 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Array": "theory.arrays",
-    "Clues": "grading.clues",
+    "Callback": "sandbox.lending",
+    "Clues": "grading.evidence.clues",
     "Concepts": "grading.concepts",
     "Invalid": "grading.answers",
     "Line": "theory.line",
     "Mark": "grading.record",
-    "Oracle": "sandbox.student",
+    "Oracle": "sandbox.lending",
     "Picture": "grading.record",
     "Problem": "grading.problem",
     "Rng": "theory.rng",

@@ -4,6 +4,9 @@
 class PacgradeError(Exception):
     """Base of every error whose message is written for the user."""
 
+    stack: object = None
+    """Where it arose, if it was kept to be raised later."""
+
 
 class InputError(PacgradeError):
     """The person at the keyboard gave a name, an option or a file that cannot be used."""

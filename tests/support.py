@@ -12,7 +12,10 @@ from grader.course.load import load_assignment
 from grader.course.locate import Course
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
+from grader.sandbox.lending import Lender
+from grader.sandbox.local import LocalStudent
 from grader.sandbox.program import Submission
+from grader.sandbox.worker.wire import SOLUTION
 
 ROOT = Path(__file__).resolve().parents[1]
 COURSE = Course(ROOT)
@@ -31,7 +34,7 @@ def draws(name="finite", secret=SECRET):
 
 
 def submission(source):
-    return Submission({"solution.py": dedent(source).encode()}, "solution.py")
+    return Submission.of(dedent(source))
 
 
 def graded(sandbox, upload, only, *, name="finite", secret=SECRET, kinds=None, cpu=None, **options):
@@ -59,3 +62,11 @@ def run(*command, cwd=ROOT, env=None, **options):
 
 def pacgrade(*arguments, **options):
     return run(sys.executable, "-m", "grader", *arguments, **options)
+
+
+def plain(answer):
+    """An answer as a problem's `read` sees it, once it has crossed the wire."""
+    request = Lender().request(SOLUTION, "f", [], {}, "data", 0)
+    reply = LocalStudent(f=lambda: answer).run(request)
+    assert not reply.failure
+    return reply.value

@@ -7,14 +7,13 @@ from itertools import islice
 from typing import Any
 
 from grader.grading.answers import Invalid
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
+from grader.grading.checks.exact import ExactCheck
+from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
-from grader.grading.exact import run_exact
-from grader.grading.grade import student_for
-from grader.grading.pac import ScenarioRun
 from grader.grading.task import Task, Trial
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.program import Submission, survey
+from grader.sandbox.program import Program, Submission
 from grader.sandbox.student import Student
 
 _TRIALS = 100
@@ -22,14 +21,18 @@ _PLAIN_ANSWERS: list[Any] = [None, [], 0, 1, -math.inf, math.inf, [-math.inf, ma
 
 
 def easy_scenarios(
-    assignment: Assignment, check: Check, reference: Submission, sandbox: Sandbox
+    assignment: Assignment, check: PacCheck, reference: Submission, sandbox: Sandbox
 ) -> Iterator[str]:
     """The answers tried are a few plain ones, and some that the reference gave to other samples."""
     draws = Draws(assignment.name)
-    program = survey(sandbox, reference, check.functions, assignment.memory_mb)
-    with student_for(sandbox, program, check, draws, 2 * check.cpu_seconds) as student:
+    with (
+        Program(sandbox, reference, assignment.needs) as program,
+        check.student(program, draws, 2 * check.cpu_seconds) as student,
+    ):
         degenerate = _answers_to_small_cases(assignment, check, student, draws)
         for task, scenario in check.scenarios:
+            if task.play:  # What a play returns is not the student's answer.
+                continue
             run = ScenarioRun(check, task, scenario, draws)
             trials = [run.trial(index) for index in range(_TRIALS)]
             typical = [each.observation.reply.value for each in run.attempts(student, range(4))]
@@ -43,12 +46,12 @@ def easy_scenarios(
 
 
 def _answers_to_small_cases(
-    assignment: Assignment, check: Check, student: Student, draws: Draws
+    assignment: Assignment, check: PacCheck, student: Student, draws: Draws
 ) -> list[Any]:
-    exact = [each for each in assignment.select([check.name]) if each.kind == "exact"]
+    exact = [each for each in assignment.select([check.name]) if isinstance(each, ExactCheck)]
     if not exact or exact[0].functions != check.functions:
         return []
-    seen = sorted(run_exact(exact[0], student, draws)[1], key=lambda o: len(o.case.call.payload))
+    seen = sorted(exact[0].judge(student, draws)[1], key=lambda each: each.case.script.size)
     return list({repr(each.reply.value): each.reply.value for each in seen[:80]}.values())
 
 

@@ -9,10 +9,9 @@ from multiprocessing import get_context
 from typing import Literal
 
 from grader.course import expectations
-from grader.course.known import Known, mistakes, right_answers
+from grader.course.known import Known, mistakes, reference, right_answers
 from grader.course.load import load_assignment
 from grader.course.locate import Course
-from grader.errors import AuthorError
 from grader.grading.assignment import Assignment
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
@@ -21,18 +20,21 @@ from grader.kit import starter
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.program import Submission
 
-Role = Literal["reference", "right", "mistake", "starter"]
+Role = Literal["reference", "right", "mistake", "starter", "probe"]
+_JUNK = ("None", "'text'", "[0, 1, 2]")
 _MAX_WORKERS = 8
 _CACHE_BYTES = 100 << 20
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`known` is None for the starter."""
+    """`known` is None for the starter, and for a probe, whose functions all return `junk`."""
 
     role: Role
     problem: str
-    known: Known | None
+    submission: Submission
+    known: Known | None = None
+    junk: str = ""
 
     @property
     def label(self) -> str:
@@ -52,25 +54,37 @@ def entries(course: Course, assignment: Assignment) -> list[Entry]:
     A mistake is left out if the check that catches it carries no points here.
     """
     found = []
+    blank = starter.source(assignment)
     for problem in dict.fromkeys(check.name.partition(".")[0] for check in assignment.checks):
         checks = assignment.select([problem])
-        unused = checks[0].problem.kinds - {check.kind for check in checks}
+        kinds = assignment.problems[problem].kinds if problem in assignment.problems else set()
+        unused = kinds - {check.kind for check in checks}
         source = checks[0].source
         assert source
         home = source.relative_to(course.assignments).parts[0]
-        solution = course.reference / home / "solution.py"
-        if not solution.is_file():
-            raise AuthorError(f"There is no reference solution at {solution}.")
-        found.append(Entry("reference", problem, Known(problem, solution)))
+        main, solved = reference(course, home, assignment)
+        found.append(Entry("reference", problem, solved, Known(problem, main)))
         listed: list[tuple[Role, list[Known]]] = [
             ("right", right_answers(course, home)),
             ("mistake", mistakes(course, home)),
         ]
         for role, known in listed:
-            own = [each for each in known if each.problem.replace("-", "_") == source.stem]
-            found += [Entry(role, problem, each) for each in own if each.caught_by not in unused]
-        found.append(Entry("starter", problem, None))
+            for each in known:
+                own = each.problem.replace("-", "_") == (source.stem if kinds else problem)
+                if own and each.caught_by not in unused:
+                    found.append(Entry(role, problem, each.in_place_of(solved), each))
+        found.append(Entry("starter", problem, Submission.of(blank)))
     return found
+
+
+def probes(assignment: Assignment, problem: str) -> list[Entry]:
+    """Submissions that answer nonsense, for a problem whose play is handed their answers."""
+    tasks = assignment.problems[problem].tasks if problem in assignment.problems else []
+    return [
+        Entry("probe", problem, Submission.of(starter.source(assignment, junk)), junk=junk)
+        for junk in _JUNK
+        if any(task.play for task in tasks)
+    ]
 
 
 def rows(course: Course, name: str, listed: list[Entry], secrets: list[str]) -> Iterator[Row]:
@@ -97,12 +111,8 @@ def _draws(name: str, secret: str) -> Draws:
 def _row(course: Course, name: str, job: tuple[str, Entry]) -> Row:
     secret, entry = job
     sandbox, assignment = _tools(course, name)
-    if entry.known:
-        submission = entry.known.submission
-    else:
-        submission = Submission({"solution.py": starter.source(assignment).encode()}, "solution.py")
     checks = assignment.select([entry.problem])
-    result = grade(assignment, submission, sandbox, _draws(name, secret), checks=checks)
+    result = grade(assignment, entry.submission, sandbox, _draws(name, secret), checks=checks)
     if not entry.known:
         # An existing suite may well give points for handing in the right files.
         earned = sum(check.score for check in result.checks if check.kind != "suite")

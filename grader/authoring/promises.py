@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from grader.course.settings import Settings
 from grader.grading.assignment import Assignment
+from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
-from grader.grading.pac import ScenarioRun
-from grader.sandbox.program import SURVEY_SECONDS
+from grader.sandbox.loading import LOAD_SECONDS
 from grader.verdict.rates import rates
 from grader.verdict.sequential import Plan
 
@@ -39,10 +39,11 @@ class Promises:
 
 def promises(assignment: Assignment, settings: Settings) -> Promises:
     draws = Draws(assignment.name)
-    cpu = _SECONDS_TO_START + SURVEY_SECONDS
+    cpu = _SECONDS_TO_START + LOAD_SECONDS
     users: dict[Plan, list[str]] = {}
     for check in assignment.checks:
         cpu += check.cpu_seconds + check.public_seconds + _SECONDS_A_CHECK
+    for check in (each for each in assignment.checks if isinstance(each, PacCheck)):
         for task, scenario in check.scenarios:
             run = ScenarioRun(check, task, scenario, draws)
             users.setdefault(run.plan, []).append(check.name)

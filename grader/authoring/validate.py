@@ -11,6 +11,7 @@ from grader.course.load import load_assignment, load_settings
 from grader.course.locate import Course
 from grader.feedback import gradescope, html, terminal
 from grader.grading.assignment import Assignment
+from grader.grading.checks.pac import PacCheck
 from grader.kit.build import build_kit
 from grader.sandbox.launcher import Sandbox
 
@@ -42,10 +43,13 @@ def validate(
     listed = [
         each for each in matrix.entries(course, assignment) if not only or each.problem in only
     ]
+    problems = dict.fromkeys(each.problem for each in listed)
+    listed += [each for problem in problems for each in matrix.probes(assignment, problem)]
     found = Validation()
     for done, row in enumerate(matrix.rows(course, name, listed, secrets)):
         progress(done + 1, len(listed) * len(secrets))
-        found.rows += [row] * (done < len(listed))
+        if done < len(listed) and not row.entry.junk:
+            found.rows.append(row)
         _note(row, found)
     found.errors = list(dict.fromkeys(found.errors))
     found.warnings = list(dict.fromkeys(found.warnings))
@@ -65,6 +69,20 @@ def validate(
 
 def _note(row: matrix.Row, found: Validation) -> None:
     entry = row.entry
+    if entry.junk:
+        found.warnings += [
+            f'{entry.problem}: code that returns {entry.junk} would be "not graded", and not lose '
+            f"points. Read its answers with `answers` ({each.detail})"
+            for each in row.result.faults[:1]
+        ]
+        return
+    if (
+        entry.role == "starter"
+        and row.result.max_score
+        and row.result.passed
+        and not row.complaints
+    ):
+        found.warnings.append(f"the starter passes every test of {entry.problem}")
     if faults := [f"the {each.whose}'s fault: {each.detail}" for each in row.result.faults]:
         found.errors += faults
         return
@@ -92,8 +110,8 @@ def _easy(course: Course, assignment: Assignment, rows: list[matrix.Row]) -> lis
         return [
             warning
             for row in rows
-            if row.entry.role == "reference" and row.entry.known and not row.complaints
+            if row.entry.role == "reference" and not row.complaints
             for check in assignment.select([row.entry.problem])
-            if check.kind == "pac"
-            for warning in easy_scenarios(assignment, check, row.entry.known.submission, sandbox)
+            if isinstance(check, PacCheck)
+            for warning in easy_scenarios(assignment, check, row.entry.submission, sandbox)
         ]

@@ -13,7 +13,7 @@ from grader.errors import AuthorError, GraderError, InputError
 
 if TYPE_CHECKING:
     from grader.cli.session import Session
-    from grader.grading.assignment import Check
+    from grader.grading.checks.pac import PacCheck
     from grader.grading.curve import Curve
 
 _BUDGETS = 20
@@ -62,15 +62,16 @@ def command(
     console.show(f"{text}The picture is in {click.format_filename(out)}.\n")
 
 
-def _chosen(session: Session, only: list[str] | None) -> Check:
+def _chosen(session: Session, only: list[str] | None) -> PacCheck:
+    from grader.grading.checks.pac import PacCheck
     from grader.grading.curve import why_no_curve
     from grader.grading.draws import Draws
 
     draws = Draws(session.assignment.name)
-    # A problem's pac check, where it has one, comes last and so stands for it.
-    selected = sorted(session.assignment.select(only), key=lambda check: check.kind == "pac")
-    checks = {check.name: check for check in selected}
-    obstacles = {name: why_no_curve(check, draws) for name, check in checks.items()}
+    selected = session.assignment.select(only)
+    checks = {check.name: check for check in selected if isinstance(check, PacCheck)}
+    obstacles: dict[str, str | None] = {check.name: "it has no pac check" for check in selected}
+    obstacles |= {name: why_no_curve(check, draws) for name, check in checks.items()}
     possible = [name for name, obstacle in obstacles.items() if not obstacle]
     if len(possible) == 1 and len(only or ()) <= 1:
         return checks[possible[0]]
@@ -82,15 +83,14 @@ def _chosen(session: Session, only: list[str] | None) -> Check:
 
 
 def _measure(
-    session: Session, check: Check, trials: int | None, say: Callable[[str], None]
+    session: Session, check: PacCheck, trials: int | None, say: Callable[[str], None]
 ) -> list[Curve]:
     from grader.feedback import troubles
     from grader.grading.curve import Unanswered, measure
     from grader.grading.draws import Draws
     from grader.grading.faults import blame
-    from grader.grading.grade import student_for
     from grader.sandbox.messages import Failure
-    from grader.sandbox.program import survey
+    from grader.sandbox.program import Program
 
     def refusal(failure: Failure, where: str = "") -> click.ClickException:
         message = f"There is no curve to draw. {where}{troubles.advice(failure.kind)}"
@@ -99,21 +99,21 @@ def _measure(
     assignment, sandbox = session.assignment, session.sandbox
     if isinstance(session.submission, Failure):
         raise refusal(session.submission)
-    program = survey(sandbox, session.submission, check.functions, assignment.memory_mb)
-    if program.failure:
-        raise refusal(program.failure)
-    draws, seconds = Draws(assignment.name), _BUDGETS * check.cpu_seconds
-    measured: list[Curve] = []
-    for task, scenario in check.scenarios:
-        say(f"Measuring {scenario.name} ({len(measured) + 1} of {len(check.scenarios)})")
-        try:
-            with student_for(sandbox, program, check, draws, seconds) as student:
-                measured.append(measure(check, task, scenario, student, draws, trials))
-        except Unanswered as stop:
-            where = f"It stopped in {stop.scenario}, at sample size {stop.examples:,}. "
-            raise refusal(stop.failure, where) from None
-        except Exception as error:
-            fault = blame(error, assignment.source)
-            kind = AuthorError if fault.whose == "author" else GraderError
-            raise kind(f"No curve, through no fault of your code: {fault.detail}") from error
-    return measured
+    with Program(sandbox, session.submission, assignment.needs) as program:
+        if program.failure:
+            raise refusal(program.failure)
+        draws, seconds = Draws(assignment.name), _BUDGETS * check.cpu_seconds
+        measured: list[Curve] = []
+        for task, scenario in check.scenarios:
+            say(f"Measuring {scenario.name} ({len(measured) + 1} of {len(check.scenarios)})")
+            try:
+                with check.student(program, draws, seconds) as student:
+                    measured.append(measure(check, task, scenario, student, draws, trials))
+            except Unanswered as stop:
+                where = f"It stopped in {stop.scenario}, at sample size {stop.examples:,}. "
+                raise refusal(stop.failure, where) from None
+            except Exception as error:
+                fault = blame(error, assignment.source)
+                kind = AuthorError if fault.whose == "author" else GraderError
+                raise kind(f"No curve, through no fault of your code: {fault.detail}") from error
+        return measured

@@ -19,7 +19,7 @@ from grader.errors import InputError
 
 if TYPE_CHECKING:
     from grader.cli.session import Session
-    from grader.grading.assignment import Check
+    from grader.grading.checks.check import Check
     from grader.grading.record import Result
 
 own_path = click.argument("path", type=options.EXISTING, required=False)

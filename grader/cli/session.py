@@ -17,8 +17,8 @@ from grader.errors import InputError
 from grader.sandbox.launcher import Mode, Sandbox
 
 if TYPE_CHECKING:
-    from grader.course.settings import Settings
-    from grader.grading.assignment import Assignment, Check
+    from grader.grading.assignment import Assignment
+    from grader.grading.checks.check import Check
     from grader.grading.record import Result
     from grader.sandbox.messages import Failure
     from grader.sandbox.program import Submission
@@ -29,7 +29,6 @@ _CHECKS_AT_ONCE = 3
 
 class Session(NamedTuple):
     course: Course
-    settings: Settings
     assignment: Assignment
     submission: Submission | Failure
     sandbox: Sandbox
@@ -65,13 +64,12 @@ class Session(NamedTuple):
         """The terminal's feedback. `look` may give `colour` and `width`."""
         from grader.feedback import terminal
 
-        packages = self.settings.packages
-        return terminal.render(result, templates=self.templates, packages=packages, **look)
+        return terminal.render(result, templates=self.templates, **look)
 
     def page(self, result: Result) -> str:
         from grader.feedback import html
 
-        return html.render(result, templates=self.templates, packages=self.settings.packages)
+        return html.render(result, templates=self.templates)
 
 
 @contextmanager
@@ -86,15 +84,14 @@ def open_session(
     """The defaults suit a self-check: solution.py or this folder, and the assignment it fits."""
     course = course or find_course()
     with Sandbox(mode, [*course.protected, *protect]) as sandbox:
-        from grader.course.load import load_assignment, load_settings
+        from grader.course.load import load_assignment
         from grader.uploads.discover import find_submission
 
         path = path or default_path()
         name = name or _assignment_for(course, path)
-        settings = load_settings(course, name)
-        assignment = load_assignment(course, name, settings)
-        submission = find_submission(path, assignment.functions)
-        yield Session(course, settings, assignment, submission, sandbox)
+        assignment = load_assignment(course, name)
+        submission = find_submission(path, assignment.functions, assignment.modules)
+        yield Session(course, assignment, submission, sandbox)
 
 
 def default_path() -> Path:
@@ -124,4 +121,6 @@ def _assignment_for(course: Course, path: Path) -> str:
 
 
 def _defined(source: bytes, functions: Collection[str]) -> int:
-    return sum(bool(re.search(rb"def\s+%b\s*\(" % each.encode(), source)) for each in functions)
+    return sum(
+        bool(re.search(rb"(?:def|class)\s+%b\s*[(:]" % each.encode(), source)) for each in functions
+    )

@@ -6,9 +6,9 @@ from typing import Any
 from grader.course.load import load_assignment
 from grader.course.locate import find_course
 from grader.errors import InputError
-from grader.grading.assignment import Check
+from grader.grading.checks.check import ProblemCheck
+from grader.grading.checks.pac import PacCheck
 from grader.grading.draws import Draws
-from grader.grading.pac import run_pac
 from grader.grading.problem import Problem
 from grader.sandbox.local import LocalStudent
 from grader.theory.bounds import Sizes
@@ -31,14 +31,19 @@ def assert_pac(
     if isinstance(problem, str):
         assignment, _, name = problem.partition("/")
         first = load_assignment(find_course(), assignment).select([name])[0]
+        if not isinstance(first, ProblemCheck):
+            raise InputError(f"{problem} is a unit test, not a problem.")
         problem, base = first.problem, vars(first.sizes)
     base = {**problem.sizes, **base}
     if unknown := sizes.keys() - base.keys():
         raise InputError(f"There is no size {unknown.pop()!r}. There are: {', '.join(base)}.")
-    check = Check(name=problem.title, problem=problem, kind="pac", sizes=Sizes(**base | sizes))
+    check = PacCheck(
+        name=problem.title, title=problem.title, problem=problem, sizes=Sizes(**base | sizes)
+    )
     if len(check.functions) != 1:
         raise InputError(f"{problem.title!r} needs exactly one function that has scenarios.")
-    outcome, endings = run_pac(check, LocalStudent(learner), Draws("assert_pac", secret))
+    student = LocalStudent(**{check.functions[0]: learner})
+    outcome, endings = check.judge(student, Draws("assert_pac", secret))
     if not outcome.credit:
         lines = [
             f"{each.name}: {each.verdict or each.failure}; error above {each.eps:g} "

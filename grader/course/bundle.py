@@ -3,8 +3,8 @@
 import json
 
 from grader.course.load import load_settings
-from grader.course.locate import SUITE_FOLDER, Course
-from grader.course.packaging import assignment_files, files_under, package_files, zip_bytes
+from grader.course.locate import SUITE_FOLDER, Course, files_under
+from grader.course.packaging import assignment_files, package_files, zip_bytes
 from grader.course.secret import SECRET_FILE
 from grader.version import __version__
 

@@ -23,7 +23,8 @@ def against_right_answer(result: Result) -> list[str]:
         parts += [scenario.name for scenario in outcome.scenarios if not scenario.credited]
         failure = outcome.evidence.example.failure if outcome.evidence.example else outcome.failure
         why = f"\n{failure.kind}: {failure.detail}" if failure else ""
-        complaints.append(f"fails {check.problem} {check.kind} ({', '.join(parts)}){why}")
+        where = ", ".join(parts) or outcome.for_staff
+        complaints.append(f"fails {check.problem} {check.kind} ({where}){why}")
     return complaints
 
 

@@ -1,15 +1,17 @@
 """Builds an assignment from its settings and its problems' modules."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from hashlib import blake2b
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import get_args
+from typing import Any
 
 from grader.course.locate import SETTINGS_FILE, SUITE_FOLDER, Course
+from grader.course.packages import modules_of
 from grader.course.settings import (
     DEFAULT_CPU_SECONDS,
     ProblemSettings,
@@ -18,10 +20,12 @@ from grader.course.settings import (
     read_settings,
 )
 from grader.errors import AuthorError
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
+from grader.grading.checks.check import Check
+from grader.grading.checks.exact import EfficiencyCheck, ExactCheck
+from grader.grading.checks.pac import PacCheck
 from grader.grading.faults import blame
 from grader.grading.problem import Problem
-from grader.grading.record import Kind
 from grader.theory.bounds import Sizes
 
 _PAC_CHECKS_ALLOWED_FOR = 16
@@ -41,7 +45,8 @@ def problem_path(course: Course, assignment: str, name: str, settings: ProblemSe
 def load_assignment(course: Course, name: str, settings: Settings | None = None) -> Assignment:
     settings = settings or load_settings(course, name)
     pac_checks = sum("pac" in each.points for each in settings.problems.values())
-    checks = []
+    checks: list[Check] = []
+    problems = {}
     for problem_name, own in settings.problems.items():
         where = f"{course.assignments / name / SETTINGS_FILE}: problems.{problem_name}"
         path = problem_path(course, name, problem_name, own)
@@ -63,24 +68,31 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
             delta=own.delta or settings.delta,
             **{**problem.sizes, **own.sizes},
         )
-        checks += [
-            Check(
-                name=problem_name,
-                problem=problem,
-                kind=kind,
-                sizes=sizes,
-                points=own.points[kind],
-                cpu_seconds=own.cpu_seconds.get(kind, DEFAULT_CPU_SECONDS[kind]),
-                visibility=own.visibility or settings.visibility,
+        problems[problem_name] = problem
+        shared: dict[str, Any] = {
+            "name": problem_name,
+            "title": problem.title,
+            "problem": problem,
+            "sizes": sizes,
+            "visibility": own.visibility or settings.visibility,
+            "source": path,
+        }
+        kinds: dict[str, Callable[..., Check]] = {
+            "exact": ExactCheck,
+            "pac": partial(
+                PacCheck,
                 factor=settings.factor,
                 pac_checks=max(pac_checks, _PAC_CHECKS_ALLOWED_FOR),
                 leaderboard=own.leaderboard,
-                source=path,
-            )
-            for kind in get_args(Kind)
-            if kind in own.points
-        ]
-    checks += _suite_checks(course, name, settings)
+            ),
+            "efficiency": EfficiencyCheck,
+        }
+        for kind, make in kinds.items():
+            if kind in own.points:
+                seconds = own.cpu_seconds.get(kind, DEFAULT_CPU_SECONDS[kind])
+                checks.append(make(points=own.points[kind], cpu_seconds=seconds, **shared))
+    packages = modules_of(settings.packages)
+    checks += _suite_checks(course, name, settings, packages)
     if not checks:
         raise AuthorError(f"{course.assignments / name / SETTINGS_FILE}: there are no problems.")
     return Assignment(
@@ -88,17 +100,21 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
         title=settings.title,
         checks=checks,
         source=course.assignments,
+        problems=problems,
+        packages=packages,
         memory_mb=settings.memory_mb,
     )
 
 
-def _suite_checks(course: Course, name: str, settings: Settings) -> list[Check]:
-    if not (paths := sorted((course.assignments / name / SUITE_FOLDER).glob("test*.py"))):
+def _suite_checks(
+    course: Course, name: str, settings: Settings, packages: list[str]
+) -> Sequence[Check]:
+    if not (folder := course.assignments / name / SUITE_FOLDER).is_dir():
         return []
     from grader.course.suites import suite_checks  # unittest is slow to import.
 
     with _authors_code(course):
-        return [check for path in paths for check in suite_checks(path, settings)]
+        return suite_checks(folder, settings, packages)
 
 
 @contextmanager

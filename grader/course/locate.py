@@ -56,3 +56,15 @@ def find_course(start: Path | None = None) -> Course:
     start = (start or Path.cwd()).resolve()
     courses = (Course(folder) for folder in (start, *start.parents))
     return next((each for each in courses if each.names), None) or shipped_course()
+
+
+def files_under(folder: Path, base: Path) -> dict[str, bytes]:
+    """Contents by path from `base`, without caches and hidden files."""
+    return {
+        path.relative_to(base).as_posix(): path.read_bytes()
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(
+            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
+        )
+    }

@@ -3,10 +3,9 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
 
 from grader.course.load import load_settings, problem_path
-from grader.course.locate import PACKAGE, SETTINGS_FILE, SUITE_FOLDER, Course
+from grader.course.locate import PACKAGE, SETTINGS_FILE, SUITE_FOLDER, Course, files_under
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
@@ -19,18 +18,6 @@ def zip_bytes(files: Mapping[str, bytes]) -> bytes:
             entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-def files_under(folder: Path, base: Path) -> dict[str, bytes]:
-    """Contents by path from `base`, without caches and hidden files."""
-    return {
-        path.relative_to(base).as_posix(): path.read_bytes()
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(
-            part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts
-        )
-    }
 
 
 def package_files() -> dict[str, bytes]:

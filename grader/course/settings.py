@@ -17,6 +17,7 @@ Probability = Annotated[float, Meta(ge=0.0005, lt=0.5)]
 Points = Annotated[float, Meta(ge=0, le=10_000)]
 Seconds = Annotated[float, Meta(gt=0, le=2400)]
 Size = Annotated[int, Meta(le=10**9)] | Annotated[float, Meta(ge=-1e300, le=1e300)]
+Module = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
 
 DEFAULT_CPU_SECONDS = {"exact": 8.0, "pac": 16.0, "efficiency": 6.0}
 
@@ -39,10 +40,14 @@ class ProblemSettings(Section, frozen=True, kw_only=True):
 
 
 class SuiteSettings(Section, frozen=True, kw_only=True):
-    """`module` is the name under which the tests import the student's file."""
+    """`module` names any module of the student's that could be taken for a library or a helper."""
 
-    module: Annotated[str, Meta(pattern=r"^\w+$")] = "solution"
+    module: Module | list[Module] = "solution"
     cpu_seconds: Seconds = 3.0
+
+    @property
+    def modules(self) -> list[str]:
+        return [self.module] if isinstance(self.module, str) else self.module
 
 
 class Settings(Section, frozen=True, kw_only=True):

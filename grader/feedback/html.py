@@ -15,7 +15,6 @@ def render(
     templates: Path | None = None,
     notices: Collection[str] = (),
     pictures: bool = True,
-    packages: Collection[str] = (),
 ) -> str:
     """`notices` are extra lines of plain text, such as a late penalty."""
     return fill(
@@ -23,7 +22,7 @@ def render(
         templates,
         result=result,
         parts=outline.parts(result),
-        caveats=outline.caveats(result, packages),
+        caveats=outline.caveats(result),
         notices=notices,
         plots=import_module("grader.feedback.plots") if pictures else None,
     )

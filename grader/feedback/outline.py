@@ -6,8 +6,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from grader.feedback import troubles, words
-from grader.feedback.packages import absent_on_server
+from grader.feedback import loading, troubles, words
 from grader.grading.record import CheckResult, Example, Hint, Result, Table, round_score
 
 SEARCH_SERIES = 50
@@ -97,9 +96,12 @@ def section(result: Result, check: CheckResult, earlier: Collection[Section] = (
         return Section(check, [])
     example, hint = outcome.evidence.example, outcome.evidence.hint
     kinds = outcome.failure_kinds
-    advice = [troubles.advice(kind) for kind in sorted(kinds - {"wrong"})]
+    dormant = loading.dormant(result, outcome) if kinds & {"missing", "unwritten"} else {}
+    explained = {"wrong", "missing"} if dormant else {"wrong"}
+    advice = [troubles.advice(kind) for kind in sorted(kinds - explained)] + [*dormant.values()]
     if outcome.failure and outcome.failure.kind == "missing" and outcome.failure.detail:
-        return Section(check, [words.undefined(outcome.failure.detail)])
+        absent = ", ".join(n for n in outcome.failure.detail.split(", ") if n not in dormant)
+        return Section(check, [*dormant.values(), words.undefined(absent)] if absent else advice)
     if kinds & {"timeout", "blocked"} and not result.failure:
         advice.append(
             f"This check allows {words.count(check.cpu_seconds, 'second')} of CPU time in all"
@@ -144,17 +146,13 @@ def _importing_from(graded_file: str | None, example: Example) -> Example:
     return replace(example, code=code)
 
 
-def caveats(result: Result, packages: Collection[str]) -> list[str]:
-    """What a self-check cannot vouch for. `packages` are the assignment's extra ones."""
+def caveats(result: Result) -> list[str]:
+    """What a self-check cannot vouch for."""
     if result.fingerprint is not None:
         return []
     return [
-        *(
-            f"Warning: your code imports {name}, which the grading server does not have."
-            for name in absent_on_server(result.imports, packages)
-        ),
         "This self-check is not your grade. It uses public draws, while grading uses hidden draws "
         "of the same kinds, on a server that may be slower and whose sandbox allows no new "
         "processes, no network and no outside files. The staff may also run unit tests of their "
-        "own.",
+        "own."
     ]

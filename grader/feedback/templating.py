@@ -14,7 +14,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from grader.errors import AuthorError
-from grader.feedback import troubles, words
+from grader.feedback import loading, troubles, words
 from grader.grading.record import Table
 from grader.sandbox.messages import printable
 from grader.version import __version__
@@ -74,7 +74,9 @@ def _environment(own: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(words=words, troubles=troubles, colour=False, width=WIDTH, margin=0)
+    environment.globals.update(
+        loading=loading, words=words, troubles=troubles, colour=False, width=WIDTH, margin=0
+    )
     environment.filters.update(style=_style, wrap=_wrap, block=_block, columns=_columns)
     return environment
 

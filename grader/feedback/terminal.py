@@ -1,6 +1,5 @@
 """Feedback as text."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from grader.feedback import outline
@@ -12,17 +11,16 @@ def render(
     result: Result,
     *,
     templates: Path | None = None,
-    packages: Collection[str] = (),
     colour: bool = False,
     width: int = WIDTH,
 ) -> str:
-    """The whole result. `packages` are the assignment's extra ones, which the server will have."""
+    """The whole result."""
     return fill(
         "terminal.txt",
         templates,
         result=result,
         parts=outline.parts(result),
-        caveats=outline.caveats(result, packages),
+        caveats=outline.caveats(result),
         brief=True,
         colour=colour,
         width=width,

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from grader.sandbox.messages import Failure, FailureKind, Note
+from grader.sandbox.worker.wire import NoteKind
 
 
 class Trouble(NamedTuple):
@@ -57,6 +58,11 @@ TROUBLES: dict[FailureKind, Trouble] = {
         "Your file does not define a function that this check calls. Spell its name as the "
         "starter does, and define it at the top level of the file.",
     ),
+    "overcalled": Trouble(
+        "made too many calls",
+        "Your code used a function or an iterator that it was given more often than its cap "
+        "allows. Check that any loop around it ends.",
+    ),
     "oversized": Trouble(
         "answer too large",
         "Your function's answer is far larger, or more deeply nested, than any right one. Return "
@@ -91,12 +97,20 @@ _CAUSES = {
     r"^ModuleNotFoundError\b": "Use only the packages that the handout names, and hand in any "
     "module of your own with your solution.",
 }
-_NOTES = {
+_NOTES: dict[NoteKind, str] = {
+    "absent": "needs a module that the grading server does not have, and that is not among your "
+    "files",
+    "guarded": "was not run, because the main guard is false when your file is graded. Only it "
+    "sets a name that your functions use",
+    "magic": "is for IPython alone, and was ignored",
     "printed": "printed something, which was ignored",
     "raised": "raised an exception, so grading went on without it",
-    "skipped": "was skipped, because it needs a line that was slow or was stopped",
+    "replaced": "reuses the name of a function, so the function was put back",
+    "self-check": "calls the self-check, which does not run from here",
+    "skipped": "was skipped, because it needs a line that was passed over",
     "stopped": "was stopped, so grading went on without it",
-    "unparsed": "is not valid Python, so its cell was left out",
+    "unparsed": "is not valid Python, so its cell or file was left out",
+    "unrun": "was not run, because earlier lines had used up the time for loading",
 }
 
 
@@ -124,7 +138,13 @@ def quotation(failure: Failure) -> str:
 
 
 def note(note: Note) -> str:
+    if note.kind == "dormant":
+        return f"{note.place}: {note.name} {note.detail}."
+    return f"{note.place} {reason(note)}."
+
+
+def reason(note: Note) -> str:
+    """What happened to a line, as the rest of a sentence about it."""
     labels: dict[str, str] = {kind: trouble.label for kind, trouble in TROUBLES.items()}
-    detail = labels.get(note.detail, note.detail)
-    what = _NOTES.get(note.kind, "did not run normally")
-    return f"{note.place} {what}" + f" ({detail})" * bool(detail) + "."
+    detail = labels.get(note.detail, note.detail) if note.kind == "stopped" else note.detail
+    return _NOTES[note.kind] + (f" ({detail})" if detail else "")

@@ -53,7 +53,7 @@ def _fresh_results(
     from grader.uploads.discover import find_submission
 
     assignment = load_assignment(container.course, container.assignment, settings)
-    submission = find_submission(container.submission, assignment.functions)
+    submission = find_submission(container.submission, assignment.functions, assignment.modules)
     draws = Draws(assignment.name, course_secret(container.course))
     result = grade(assignment, submission, sandbox, draws, public_first=True)
     for fault in result.faults:

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from grader.course.load import load_assignment
 from grader.course.secret import course_secret
-from grader.feedback import gradescope
+from grader.feedback import gradescope, troubles
 from grader.gradescope.container import Container
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.program import Submission
 
-# It is "not attempted" only if the libraries that students are promised import in the sandbox.
+# It loads without a note only if the libraries that students are promised import in the sandbox.
 _PROBE = """
 import matplotlib, numpy, scipy
 def {name}(*arguments, **keywords):
-    raise NotImplementedError(matplotlib, numpy, scipy)
+    raise NotImplementedError
 """
 
 
@@ -26,12 +26,12 @@ def smoke_test(container: Container) -> list[str]:
 
     assignment = load_assignment(container.course, container.assignment)
     source = "".join(_PROBE.format(name=name) for name in assignment.functions)
-    probe = Submission({"solution.py": source.encode()}, "solution.py")
+    probe = Submission.of(source)
     draws = Draws(assignment.name, course_secret(container.course))
     with Sandbox("required", container.close_off()) as sandbox:
         result = grade(assignment, probe, sandbox, draws, checks=assignment.checks[:2])
     gradescope.results(result, templates=container.source / "templates")
-    return [
+    return [troubles.note(note) for note in result.notes] + [
         f"{check.problem} {check.kind}: {check.outcome}"
         for check in result.checks
         if check.outcome.fault
@@ -40,6 +40,6 @@ def smoke_test(container: Container) -> list[str]:
 
 
 if __name__ == "__main__":
-    if troubles := smoke_test(Container(Path(sys.argv[1]))):
-        sys.exit("\n".join(["pacgrade: the smoke test failed.", *troubles]))
+    if found := smoke_test(Container(Path(sys.argv[1]))):
+        sys.exit("\n".join(["pacgrade: the smoke test failed.", *found]))
     print("pacgrade: the smoke test passed.")

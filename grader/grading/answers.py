@@ -1,25 +1,20 @@
-"""Reads what a student's function returned, or raises `Invalid` with the reason.
+"""Reads what a student's code gave, or raises `Invalid` with the reason.
 
-By now every container is a list or a dict, and every number is a Python one.
+A number may come alone in a container, and a vector as a column or as a single row.
 """
 
 import math
 import reprlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from grader.sandbox.messages import Invalid as Invalid
+from grader.sandbox.messages import Wrong as Wrong
 from grader.sandbox.messages import printable
-from grader.sandbox.worker.plain import OTHER
+from grader.sandbox.remote import OTHER, Function, Remote, plain
 from grader.theory.arrays import Array
-
-
-class Wrong(Exception):
-    """Raised by a problem's `verify` for a well-formed answer that is not right. Say why."""
-
-
-class Invalid(Exception):
-    """Raised by a problem's `read` for an answer that is not of the form asked for. Say why."""
 
 
 class _Brief(reprlib.Repr):
@@ -28,54 +23,83 @@ class _Brief(reprlib.Repr):
             return f"<{x[OTHER][:40]} object>"
         return super().repr_dict(x, level)
 
+    def repr_int(self, x: int, level: int) -> str:
+        # Python refuses to print more than a few thousand digits.
+        return super().repr_int(x, level) if x.bit_length() < 10_000 else "<a huge number>"
+
 
 _brief = _Brief()
 _brief.maxlist, _brief.maxlevel, _brief.maxstring = 24, 3, 60
 
 
 def show(answer: Any) -> str:
-    return printable(_brief.repr(answer)[:300])
+    return printable(_brief.repr(_data(answer))[:300])
 
 
 def number(answer: Any, *, infinite: bool = False) -> float:
     """One real number, bare or alone in a container. Never NaN."""
-    if isinstance(answer, list) and len(answer) == 1:
-        answer = answer[0]
     return _real(answer, infinite)
 
 
 def integer(answer: Any, low: float = -math.inf, high: float = math.inf) -> int:
     """One whole number in [low, high], of any size, bare or alone in a container."""
-    if isinstance(answer, list) and len(answer) == 1:
-        answer = answer[0]
     return _whole(answer, low, high)
 
 
 def numbers(answer: Any, length: int | None = None, *, infinite: bool = False) -> Array:
     """A flat container of real numbers."""
-    return np.array([_real(each, infinite) for each in items(answer, length)], dtype=np.float64)
+    return np.array([_real(each, infinite) for each in _vector(answer, length)], dtype=np.float64)
 
 
 def integers(answer: Any, low: int, high: int, length: int | None = None) -> Array:
     """A flat container of whole numbers in [low, high]."""
     values = [
         each if type(each) is int and low <= each <= high else _whole(each, low, high)
-        for each in items(answer, length)
+        for each in _vector(answer, length)
     ]
     return np.array(values, dtype=np.int64)
 
 
 def items(answer: Any, length: int | None = None) -> list[Any]:
     """Any container."""
-    if not isinstance(answer, list):
-        raise Invalid(f"Expected a list, tuple, set or array, but got {show(answer)}.")
-    if length is not None and len(answer) != length:
-        raise Invalid(f"Expected {length} value{'s' * (length != 1)}, but got {len(answer)}.")
-    return answer
+    entries = _data(answer)
+    if not isinstance(entries, list):
+        raise Invalid(f"Expected a list, tuple, set or array, but got {show(entries)}.")
+    if length is not None and len(entries) != length:
+        raise Invalid(f"Expected {length} value{'s' * (length != 1)}, but got {len(entries)}.")
+    return entries
+
+
+def predictor(answer: Any) -> Callable[..., Any]:
+    """In a play: a function, or the `predict` method of an object."""
+    predict = getattr(answer, "predict", answer)
+    if not isinstance(predict, Function):
+        raise Invalid(
+            f"Expected a function, or an object with a predict method, but got {show(answer)}."
+        )
+    return predict
+
+
+def _data(value: Any) -> Any:
+    """A play may hold a student's object, and a callback an array."""
+    return plain(value) if isinstance(value, Remote | np.ndarray | np.generic | tuple) else value
+
+
+def _vector(answer: Any, length: int | None) -> list[Any]:
+    entries = items(answer)
+    while len(entries) == 1 and isinstance(row := _data(entries[0]), list):
+        entries = row
+    return items(entries, length)
+
+
+def _alone(value: Any) -> Any:
+    while isinstance(value := _data(value), list) and len(value) == 1:
+        value = value[0]
+    return value
 
 
 def _real(value: Any, infinite: bool) -> float:
-    if not isinstance(value, int | float):
+    if not isinstance(value, int | float) and not isinstance(value := _alone(value), int | float):
         found = "a container (is the shape right?): " * isinstance(value, list) + show(value)
         raise Invalid(f"Expected a number, but got {found}.")
     try:
@@ -88,6 +112,7 @@ def _real(value: Any, infinite: bool) -> float:
 
 
 def _whole(value: Any, low: float, high: float) -> int:
+    value = _alone(value)
     if not isinstance(value, int) and not _real(value, infinite=False).is_integer():
         raise Invalid(f"Expected a whole number, but got {show(value)}.")
     if not low <= value <= high:

@@ -1,111 +1,48 @@
-"""An assignment as the grader sees it: problems, with the numbers that the settings give them."""
+"""An assignment as the grader sees it: its checks, with the numbers that the settings give them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.errors import InputError
+from grader.grading.checks.check import Check
 from grader.grading.problem import Problem
-from grader.grading.record import CheckResult, Kind, Outcome, Visibility
-from grader.grading.task import Group, Scenario, Task
-from grader.theory.bounds import Sizes
-
-if TYPE_CHECKING:
-    from grader.grading.suite import UnitTest
-
-_CALL_SHARE = 1 / 8
-"""One call's share of the budget, so that an endless loop on one input leaves time for others."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Check:
-    """`pac_checks` is the number of checks among which the chance of an unfair loss is divided.
-
-    `source` is the file that defines it. A suite's check is one `test`, and a problem of its own.
-    """
-
-    name: str
-    problem: Problem
-    kind: Kind
-    sizes: Sizes
-    points: float = 1.0
-    cpu_seconds: float = 30.0
-    visibility: Visibility = "visible"
-    factor: float = 1.5
-    pac_checks: int = 1
-    leaderboard: bool = False
-    source: Path | None = None
-    test: "UnitTest | None" = None
-
-    @property
-    def groups(self) -> list[tuple[Task, Group]]:
-        return [
-            (task, group)
-            for task in self.problem.tasks
-            for group in task.groups
-            if group.kind == self.kind
-        ]
-
-    @property
-    def scenarios(self) -> list[tuple[Task, Scenario]]:
-        tasks = self.problem.tasks if self.kind == "pac" else []
-        return [(task, scenario) for task in tasks for scenario in task.scenarios]
-
-    @property
-    def functions(self) -> list[str]:
-        if self.test:
-            return self.test.functions
-        return list(dict.fromkeys(task.name for task, _ in (*self.groups, *self.scenarios)))
-
-    @property
-    def call_seconds(self) -> float:
-        if self.kind in ("efficiency", "suite"):
-            return self.cpu_seconds
-        return max(self.cpu_seconds * _CALL_SHARE, min(1.0, self.cpu_seconds))
-
-    @property
-    def public_seconds(self) -> float:
-        """A further budget for public draws, shrinking and hints. It affects no score."""
-        return min(self.cpu_seconds, {"exact": 3.0, "suite": 0.0}.get(self.kind, 1.0))
-
-    def result(self, outcome: Outcome) -> CheckResult:
-        return CheckResult(
-            problem=self.name,
-            title=self.problem.title,
-            kind=self.kind,
-            points=self.points,
-            cpu_seconds=self.cpu_seconds,
-            visibility=self.visibility,
-            outcome=outcome,
-            number=self.test.noted("number") if self.test else None,
-            tags=[str(tag) for tag in self.test.noted("tags", ())] if self.test else [],
-        )
+from grader.sandbox.program import Needs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
-    """An exception raised under `source` is the author's."""
+    """An exception raised under `source` is the author's.
+
+    Unit tests are among `checks`, but are not `problems`. `packages` are the modules that
+    students may import beyond the usual ones.
+    """
 
     name: str
     title: str
     checks: list[Check]
     source: Path
+    problems: dict[str, Problem] = field(default_factory=dict)
+    packages: list[str] = field(default_factory=list)
     memory_mb: int = 480
-
-    @property
-    def problems(self) -> dict[str, Problem]:
-        return {check.name: check.problem for check in self.checks}
 
     @property
     def functions(self) -> list[str]:
         return list(dict.fromkeys(name for check in self.checks for name in check.functions))
 
+    @property
+    def modules(self) -> list[str]:
+        return sorted({name for check in self.checks for name in check.modules})
+
+    @property
+    def needs(self) -> Needs:
+        return Needs(self.functions, self.modules, self.packages, self.memory_mb)
+
     def select(self, problems: Collection[str] | None) -> list[Check]:
         """The checks of the named problems, or all of them. A suite goes by its file's name."""
         known = dict.fromkeys(check.name.partition(".")[0] for check in self.checks)
         for name in problems or ():
-            if name not in known and name not in self.problems:
+            if name not in known and all(check.name != name for check in self.checks):
                 raise InputError(
                     f"{self.name} has no problem {name!r}. It has: {', '.join(known)}."
                 )

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grader.errors import InputError
-from grader.grading.assignment import Check
+from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
-from grader.grading.pac import ScenarioRun
 from grader.grading.task import Scenario, Task
 from grader.sandbox.messages import Failure
-from grader.sandbox.student import Student
+from grader.sandbox.student import Answerer
 
 _FAILURES_ALLOWED = 20
 """By default a point has this many trials over δ, so that its quantile is fairly steady."""
@@ -53,19 +52,17 @@ class Unanswered(Exception):
         self.scenario, self.examples, self.failure = scenario, examples, failure
 
 
-def why_no_curve(check: Check, draws: Draws) -> str | None:
-    if not check.scenarios:
-        return "it has no pac check"
+def why_no_curve(check: PacCheck, draws: Draws) -> str | None:
     if any(ScenarioRun(check, *each, draws).untried().oracle for each in check.scenarios):
         return "its learner chooses its own sample size, by drawing from an oracle"
     return None
 
 
 def measure(
-    check: Check,
+    check: PacCheck,
     task: Task,
     scenario: Scenario,
-    student: Student,
+    student: Answerer,
     draws: Draws,
     trials: int | None = None,
 ) -> Curve:

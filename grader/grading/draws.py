@@ -29,7 +29,7 @@ class Draws:
         self.fingerprint = None if secret is None else fingerprint(secret)
         self._key = blake2b(repr((secret, assignment, series)).encode(), digest_size=32).digest()
         self._cache: dict[Hashable, Any] = {}
-        self._room = cache_bytes
+        self._room: float = cache_bytes
         self.public: Draws = (
             self if secret is None else Draws(assignment, cache_bytes=cache_bytes // 2)
         )
@@ -39,7 +39,7 @@ class Draws:
         digest = blake2b(repr(address).encode(), key=self._key, digest_size=40).digest()
         return Rng(digest[:32]), int.from_bytes(digest[32:], "little")
 
-    def make(self, address: Address, build: Callable[[Rng, int], tuple[T, int]]) -> T:
+    def make(self, address: Address, build: Callable[[Rng, int], tuple[T, float]]) -> T:
         """The value of `build(rng, seed)`, which also returns that value's size in bytes."""
         if address in self._cache:
             known: T = self._cache[address]

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.grading import answers
 from grader.grading.answers import Wrong
-from grader.grading.clues import Clues
+from grader.grading.evidence.clues import Clues
 from grader.grading.task import Task
 
 Formula = Callable[..., float]

@@ -8,18 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy
 from msgspec.structs import replace
 
-from grader.grading import evidence, hints
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
 from grader.grading.cases import Observation
+from grader.grading.checks.check import Check
 from grader.grading.draws import Draws
-from grader.grading.exact import run_exact
+from grader.grading.evidence import hints
 from grader.grading.faults import blame
-from grader.grading.pac import run_pac
 from grader.grading.record import Evidence, Outcome, Result
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Failure
-from grader.sandbox.program import Program, Submission, survey
-from grader.sandbox.student import Student
+from grader.sandbox.program import Program, Submission
 from grader.version import __version__
 
 VERSIONS = {"pacgrade": __version__, "python": sys.version.split()[0], "numpy": numpy.__version__}
@@ -55,45 +53,16 @@ def grade(
     )
     if isinstance(submission, Failure):
         return _unloadable(result, checks, submission)
-    program = survey(sandbox, submission, assignment.functions, assignment.memory_mb)
-    result = replace(
-        result, graded_file=submission.main, notes=program.notes, imports=program.imports
-    )
-    if program.failure:
-        return _unloadable(result, checks, program.failure)
-    job = _Job(assignment, sandbox, program)
-    # A unit test's messages are shown, so it too runs before any hidden draw.
-    outcomes = {}
-    for check in filter(lambda check: check.test, checks):
-        progress(check)
-        outcomes[id(check)] = job.run(check, draws.public)[0]
-    drawn = [check for check in checks if not check.test]
-    early = {}
-    if draws.public is not draws and (public_first or not program.isolated):
-        early = {id(check): job.public_evidence(check, draws.public) for check in drawn}
-
-    def outcome_of(check: Check) -> Outcome:
-        progress(check)
-        if draws.public is draws:
-            return job.public_outcome(check, draws, search)
-        return job.hidden_outcome(check, draws, early.get(id(check)))
-
-    # Where processes share files, running two at once would let them talk.
-    alone = not program.isolated and draws.public is not draws
-    outcomes |= zip(map(id, drawn), _map(outcome_of, drawn, 1 if alone else at_once), strict=True)
-    results = [check.result(outcomes[id(check)]) for check in checks]
+    with Program(sandbox, submission, assignment.needs) as program:
+        result = replace(
+            result, graded_file=submission.main, notes=program.notes, imports=program.imports
+        )
+        if program.failure:
+            return _unloadable(result, checks, program.failure)
+        job = _Job(assignment, program, draws, search, progress)
+        outcomes = job.outcomes(checks, public_first or not program.isolated, at_once)
+    results = [check.result(outcome) for check, outcome in zip(checks, outcomes, strict=True)]
     return replace(result, checks=results, seconds=time.monotonic() - began)
-
-
-def _map(run: Callable[[Check], Outcome], checks: list[Check], at_once: int) -> list[Outcome]:
-    if at_once == 1:
-        return [run(check) for check in checks]
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        return list(pool.map(run, checks))
-    finally:
-        # After Ctrl-C the running checks end when the sandbox closes.
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _unloadable(result: Result, checks: Sequence[Check], failure: Failure) -> Result:
@@ -101,70 +70,72 @@ def _unloadable(result: Result, checks: Sequence[Check], failure: Failure) -> Re
     return replace(result, failure=failure, checks=[check.result(outcome) for check in checks])
 
 
-def student_for(
-    sandbox: Sandbox, program: Program, check: Check, draws: Draws, seconds: float
-) -> Student:
-    return Student(
-        sandbox,
-        program,
-        check.functions,
-        seconds=seconds,
-        call_seconds=check.call_seconds,
-        seed=draws.start((check.name, check.kind, "", "import", 0))[1],
-    )
-
-
 class _Job:
-    def __init__(self, assignment: Assignment, sandbox: Sandbox, program: Program) -> None:
-        self._assignment = assignment
-        self._sandbox = sandbox
-        self._program = program
+    def __init__(
+        self,
+        assignment: Assignment,
+        program: Program,
+        draws: Draws,
+        search: int,
+        progress: Callable[[Check], None],
+    ) -> None:
+        self._assignment, self._program, self._draws = assignment, program, draws
+        self._search, self._progress = search, progress
+        self._hidden = draws.public is not draws
 
-    def public_outcome(self, check: Check, draws: Draws, search: int) -> Outcome:
-        outcome, seen = self.run(check, draws)
-        for series in range(1, search):
-            if outcome.credit < 1:
-                break
-            outcome, seen = self.run(check, Draws(self._assignment.name, series=series))
-        return replace(outcome, evidence=self.public_evidence(check, draws, seen))
+    def outcomes(self, checks: Sequence[Check], public_first: bool, at_once: int) -> list[Outcome]:
+        alone = [self._exclusive_outcome(check) for check in checks if check.exclusive]
+        others = [check for check in checks if not check.exclusive]
+        early: list[Evidence | None] = [None] * len(others)
+        if self._hidden and public_first:
+            early = [self._evidence(check, None) for check in others]
+            self._program.end_public()
+        # Where processes share files, running two at once would let them talk. And each that
+        # runs at once needs a load of its own.
+        if (self._hidden and not self._program.isolated) or not self._program.loads_quickly:
+            at_once = 1
+        first, rest = iter(alone), iter(self._side_by_side(others, early, at_once))
+        return [next(first if check.exclusive else rest) for check in checks]
 
-    def hidden_outcome(self, check: Check, draws: Draws, early: Evidence | None) -> Outcome:
-        outcome, _ = self.run(check, draws)
+    def _side_by_side(
+        self, checks: list[Check], early: list[Evidence | None], at_once: int
+    ) -> list[Outcome]:
+        if at_once == 1:
+            return list(map(self._outcome, checks, early))
+        pool = ThreadPoolExecutor(at_once)
+        try:
+            return list(pool.map(self._outcome, checks, early))
+        finally:
+            # After Ctrl-C the running checks end when the sandbox closes.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _exclusive_outcome(self, check: Check) -> Outcome:
+        self._progress(check)
+        return self._run(check, self._draws.public)[0]
+
+    def _outcome(self, check: Check, early: Evidence | None) -> Outcome:
+        self._progress(check)
+        outcome, seen = self._run(check, self._draws)
+        if not self._hidden:
+            for series in range(1, self._search):
+                if outcome.credit < 1:
+                    break
+                outcome, seen = self._run(check, Draws(self._assignment.name, series=series))
+            return replace(outcome, evidence=self._evidence(check, seen))
         needs_example = bool(outcome.failure_kinds - {"unwritten", "missing"})
-        found = early or self.public_evidence(check, draws.public, None if needs_example else [])
+        found = early or self._evidence(check, None if needs_example else [])
         if not needs_example:
             found = replace(found, example=None, hint=None)
         return replace(outcome, evidence=found)
 
-    def public_evidence(
-        self, check: Check, draws: Draws, seen: list[Observation] | None = None
-    ) -> Evidence:
-        """Explains the failures in `seen`; if that is None, it looks for some first."""
-        if not set(check.functions) & set(self._program.defined):
-            return Evidence()
+    def _run(self, check: Check, draws: Draws) -> tuple[Outcome, list[Observation]]:
         try:
-            with student_for(
-                self._sandbox, self._program, check, draws, check.public_seconds
-            ) as student:
-                drawn = evidence.pictures(check, student, draws)
-                student.restart()
-                if seen is None:
-                    seen = evidence.public_observations(check, student, draws)
-                return replace(evidence.explain(check, student, seen), pictures=drawn)
-        except Exception as error:
-            return Evidence(fault=blame(error, self._assignment.source))
-
-    def run(self, check: Check, draws: Draws) -> tuple[Outcome, list[Observation]]:
-        if not (check.test or set(check.functions) & set(self._program.defined)):
-            return Outcome(failure=Failure("missing", ", ".join(check.functions))), []
-        run = run_pac if check.kind == "pac" else run_exact
-        try:
-            with student_for(
-                self._sandbox, self._program, check, draws, check.cpu_seconds
-            ) as student:
-                outcome, seen = (
-                    (check.test.run(student), []) if check.test else run(check, student, draws)
-                )
+            return check.run(self._program, draws)
         except Exception as error:
             return Outcome(fault=blame(error, self._assignment.source)), []
-        return replace(outcome, seconds=student.seconds_used, limit_used=student.limit_used), seen
+
+    def _evidence(self, check: Check, seen: list[Observation] | None) -> Evidence:
+        try:
+            return check.evidence(self._program, self._draws.public, seen)
+        except Exception as error:
+            return Evidence(fault=blame(error, self._assignment.source))

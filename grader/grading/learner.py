@@ -22,6 +22,11 @@ def learner_task(
     vary: str | None,
     most_rows: int,
 ) -> Task:
+    if isinstance(stub, type) and (concepts.read or not hasattr(stub, "predict")):
+        raise AuthorError(
+            f"{stub.__name__} is a class, so it needs `predict`, and Concepts with no `read`."
+        )
+
     def consistent(hypothesis: Any, X: Array, y: Array) -> None:
         wrong = concepts.predictions(hypothesis, X) != y
         if wrong.any():

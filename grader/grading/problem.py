@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from grader.errors import AuthorError
 from grader.grading.concepts import Concepts
 from grader.grading.formula import Formula, formula_task
 from grader.grading.learner import learner_task
@@ -11,6 +12,10 @@ from grader.grading.task import Parts, Task
 from grader.theory.bounds import Bound
 
 Stub = Callable[..., Any]
+
+
+def _as_it_is(answer: Any, *arguments: Any) -> Any:
+    return answer
 
 
 class Problem:
@@ -24,12 +29,13 @@ class Problem:
     def function(
         self,
         *,
-        read: Callable[..., Any],
+        read: Callable[..., Any] | None = None,
         verify: Callable[..., None] | None = None,
         axes: tuple[str, ...] = (),
         legal: Callable[..., bool] | None = None,
         arguments: Callable[..., Parts] | None = None,
         bound: Bound | None = None,
+        play: Callable[..., Any] | None = None,
     ) -> Callable[[Stub], Task]:
         """Decorates a stub, whose signature and docstring become the starter.
 
@@ -39,10 +45,18 @@ class Problem:
         in ("rows variables", "rows"), so that a failing case can be shrunk while `legal(*parts)`
         holds; "rows -> points" says that the values are positions along `points`. A case that is
         not legal is drawn again.
+
+        With `play(student, *arguments)`, a trial is whatever calls it makes on `student`, the
+        student's module. The arguments stay with the grader, and what it returns is the answer.
+        The stub may then be a class, and `read` may be left out.
         """
 
         def add(stub: Stub) -> Task:
-            task = Task(stub, read, verify, axes, legal, bound=bound)
+            if not play and isinstance(stub, type):
+                raise AuthorError(f"{stub.__name__} is a class, so it needs a `play` to use it.")
+            if not (play or read):
+                raise AuthorError(f"{stub.__name__} needs a `read` for its answers.")
+            task = Task(stub, read or _as_it_is, verify, axes, legal, bound=bound, play=play)
             task.arguments = arguments or task.arguments
             self.tasks.append(task)
             return task
@@ -64,6 +78,9 @@ class Problem:
         Its scenarios return (distribution, target), and any cases of its own (X, target). The
         exact check comes free: it asks for consistency, or for `verify`, on samples from the
         scenarios, of up to `most_rows` rows, with the size named by `vary` going down to 1.
+
+        The stub may be a class with `predict(X)`, which takes the sample in `fit(X, y)` or, if it
+        has no such method, when it is made.
         """
 
         def add(stub: Stub) -> Task:

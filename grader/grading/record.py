@@ -74,7 +74,8 @@ class Example(Struct, frozen=True, kw_only=True):
     """A public input that the student's code gets wrong.
 
     `code` reproduces it, and is empty if the input is too large to print. `after_other_call` means
-    that it goes wrong only after an earlier call, which `code` makes too.
+    that it goes wrong only after an earlier call, which `code` makes too. `transcript` tells of a
+    trial that was more than one call.
     """
 
     function: str
@@ -83,6 +84,7 @@ class Example(Struct, frozen=True, kw_only=True):
     returned: str | None
     failure: Failure
     printed: str = ""
+    transcript: list[str] = []
     code: str = ""
     after_other_call: bool = False
 
@@ -135,7 +137,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
 
     `failure` is set when nothing could be run. `limit_used` is the largest share of a time limit
     that was used; it and `seconds` (the student's CPU time) differ from run to run. `message` is
-    what a suite's unit test has to say.
+    what a suite's unit test has to say, and `for_staff` where and why it failed. `functions` are
+    the student's that it calls.
     """
 
     credit: float = 0.0
@@ -143,6 +146,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     scenarios: list[ScenarioResult] = []
     failure: Failure | None = None
     message: str = ""
+    for_staff: str = ""
+    functions: list[str] = []
     leaderboard: list[LeaderboardEntry] = []
     evidence: Evidence = Evidence()
     fault: Fault | None = None

@@ -1,21 +1,28 @@
-"""One function that students write, with the ways in which it is tested."""
+"""One function or class that students write, with the ways in which it is tested."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from grader.errors import AuthorError
+from grader.grading import answers
 from grader.grading.answers import Invalid, Wrong
 from grader.grading.record import Hint, Kind, Picture
+from grader.sandbox.conversation import Conversation
+from grader.sandbox.lending import Lender
 from grader.sandbox.messages import Failure
-from grader.sandbox.student import Call, Reply, encode_call
+from grader.sandbox.student import Play, Reply, Script
+from grader.sandbox.worker.wire import SOLUTION
 from grader.theory.arrays import Array
 from grader.theory.bounds import Bound, Sizes
 from grader.theory.rng import Rng
 
 if TYPE_CHECKING:
-    from grader.grading.clues import Clues
+    from grader.grading.evidence.clues import Clues
 
 F = TypeVar("F", bound=Callable[..., Any])
 Parts = tuple[Any, ...]
@@ -57,13 +64,25 @@ class Scenario(NamedTuple):
         sizes = base.replace(**self.overrides)
         size = self.bound.formula(sizes)
         if not 0 < size <= MAX_SAMPLE_SIZE:
-            code = self.draw.__code__
             raise AuthorError(
-                f"{code.co_filename}, line {code.co_firstlineno}: scenario {self.name} would need "
+                f"{_place(self.draw)}: scenario {self.name} would need "
                 f"{size:,.0f} examples ({self.bound.statement}). A sample has from 1 to "
                 f"{MAX_SAMPLE_SIZE:,} rows: change ε, the sizes or the bound."
             )
         return sizes.replace(m=self.bound.size(sizes))
+
+
+def _place(function: Callable[..., Any]) -> str:
+    return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+
+
+@contextmanager
+def drawn_by(draw: Callable[..., Any]) -> Iterator[None]:
+    """Names the author's function in an error about what it drew, since it has returned by then."""
+    try:
+        yield
+    except AuthorError as error:
+        raise AuthorError(f"{_place(draw)}: in what {draw.__name__} draws: {error}") from error
 
 
 def _unchanged(*parts: Any) -> Parts:
@@ -86,6 +105,7 @@ class Task:
     arguments: Callable[..., Parts] = _unchanged
     bound: Bound | None = None
     returns_predictor: bool = False
+    play: Callable[..., Any] | None = None
     as_trial: Callable[[Any, Rng, Sizes], Trial] | None = None
     groups: list[Group] = field(default_factory=list)
     scenarios: list[Scenario] = field(default_factory=list)
@@ -100,7 +120,20 @@ class Task:
 
     @property
     def parameters(self) -> list[str]:
-        return list(inspect.signature(self.stub).parameters)
+        """The names of a case's arguments."""
+        if self.play:
+            return list(inspect.signature(self.play).parameters)[1:]
+        return ["X", "y"] if self._fits else self.stub_parameters
+
+    @property
+    def stub_parameters(self) -> list[str]:
+        parameters = inspect.signature(self.stub).parameters.values()
+        return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+
+    @property
+    def _fits(self) -> bool:
+        """Whether it is a learner in scikit-learn's manner."""
+        return self.returns_predictor and isinstance(self.stub, type) and hasattr(self.stub, "fit")
 
     def cases(self, count: int = 30) -> Callable[[F], F]:
         """Adds `count` draws of `draw(rng, sizes) -> parts` to the exact check, as one group."""
@@ -147,11 +180,33 @@ class Task:
         drawn = scenario.draw(rng, sizes)
         return self.as_trial(drawn, rng, sizes) if self.as_trial else drawn
 
-    def call(self, arguments: Parts, seed: int) -> Call:
-        """A predictor is asked for the labels of its own sample."""
-        return encode_call(
-            self.name, arguments, seed, arguments[0] if self.returns_predictor else None
-        )
+    def script(self, arguments: Parts, seed: int, queries: Array | None = None) -> Script:
+        """The trial for these arguments. By default a predictor is asked to label its sample."""
+        if play := self.play:
+
+            def rounds(conversation: Conversation) -> Any:
+                copies = (each.copy() if type(each) is np.ndarray else each for each in arguments)
+                return play(conversation.student, *copies)
+
+            return Play(
+                rounds,
+                seed,
+                sum(each.size if type(each) is np.ndarray else 1 for each in arguments),
+            )
+        if queries is None and not self.returns_predictor:
+            return Lender().request(SOLUTION, self.name, arguments, {}, "data", seed)
+        points = arguments[0] if queries is None else queries
+        first = Lender().request(SOLUTION, self.name, arguments, {}, "play", seed)
+
+        def predictions(conversation: Conversation) -> Any:
+            if self._fits:
+                predictor = getattr(conversation.student, self.name)()
+                predictor.fit(*arguments)
+            else:
+                predictor = conversation.begin(first)
+            return conversation.for_data(answers.predictor(predictor), points)
+
+        return Play(predictions, seed, first.size + np.size(points), first.reusable)
 
     def judge(self, reply: Reply, arguments: Parts) -> Failure | None:
         if reply.failure:

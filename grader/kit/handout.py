@@ -6,14 +6,14 @@ from markupsafe import Markup
 
 from grader.course.load import load_assignment, load_settings, problem_path
 from grader.course.locate import Course
-from grader.grading.assignment import Check
+from grader.grading.checks.check import ProblemCheck
 from grader.grading.draws import Draws
 from grader.grading.record import Kind
 from grader.grading.task import Scenario, Task
 from grader.kit import starter
 from grader.kit.markup import render_file
 from grader.kit.pages import fill
-from grader.sandbox.student import Oracle
+from grader.sandbox.lending import Oracle
 from grader.uploads import code, reader
 from grader.verdict import sequential
 
@@ -23,10 +23,10 @@ class _Section(NamedTuple):
     title: str
     text: Markup
     definitions: list[str]
-    checks: list[Check]
+    checks: list[ProblemCheck]
 
 
-def _examples(check: Check, task: Task, scenario: Scenario) -> str:
+def _examples(check: ProblemCheck, task: Task, scenario: Scenario) -> str:
     """The sample size, or an oracle's cap, which only a trial shows."""
     sizes = scenario.sizes(check.sizes)
     rng, _ = Draws("handout").start((check.name, check.kind, task.name, scenario.name, 0))
@@ -46,7 +46,7 @@ def render(course: Course, name: str) -> str:
     assignment = load_assignment(course, name, settings)
     sections = []
     for problem, own in settings.problems.items():
-        checks = assignment.select([problem])
+        checks = [each for each in assignment.select([problem]) if isinstance(each, ProblemCheck)]
         path = problem_path(course, name, problem, own).with_suffix(".md")
         sections.append(
             _Section(
@@ -68,7 +68,7 @@ def render(course: Course, name: str) -> str:
         sections=sections,
         examples=_examples,
         kinds=[kind for kind in get_args(Kind) if any(kind in each.points for each in problems)],
-        unit_tests=[check for check in assignment.checks if check.test],
+        unit_tests=[check for check in assignment.checks if check.name not in settings.problems],
         confidence=sequential.CONFIDENCE,
         unfair_loss=sequential.UNFAIR_LOSS,
         unearned=sequential.UNEARNED_CERTIFICATE + sequential.UNEARNED_BORDERLINE,

@@ -5,12 +5,14 @@ import inspect
 import json
 import re
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from grader.grading.assignment import Assignment
 from grader.grading.task import Task
 from grader.theory.arrays import Array
 
+_UNWRITTEN = "raise NotImplementedError"
 _IMPORTS = "import math\n\nimport numpy as np"
 
 
@@ -19,9 +21,18 @@ def graded_tasks(assignment: Assignment, problem: str) -> list[Task]:
     return [task for task in assignment.problems[problem].tasks if task.name in functions]
 
 
-def definition(task: Task) -> str:
-    """The `def` line and the docstring."""
-    signature = inspect.signature(task.stub)
+def definition(task: Task, body: str = "") -> str:
+    """The `def` line and the docstring, then `body`; for a class, those of each method."""
+    if not isinstance(task.stub, type):
+        return _function(task.stub, body)
+    methods = [each for each in vars(task.stub).values() if inspect.isfunction(each)]
+    blocks = [_docstring(task.stub.__doc__)] if task.stub.__doc__ or not methods else []
+    blocks += [_function(method, body) for method in methods]
+    return f"class {task.name}:\n" + textwrap.indent("\n\n".join(blocks), "    ")
+
+
+def _function(stub: Callable[..., Any], body: str) -> str:
+    signature = inspect.signature(stub)
     parameters = [
         each.replace(annotation=_annotation(each.annotation))
         for each in signature.parameters.values()
@@ -29,10 +40,17 @@ def definition(task: Task) -> str:
     signature = signature.replace(
         parameters=parameters, return_annotation=_annotation(signature.return_annotation)
     )
-    text = (inspect.getdoc(task.stub) or "").replace("\\", "\\\\")
+    if stub.__name__ == "__init__" and body.startswith("return"):
+        body = "pass"
+    lines = [_docstring(stub.__doc__) if stub.__doc__ else "", body]
+    block = "\n".join(filter(None, lines)) or "..."
+    return f"def {stub.__name__}{signature}:\n{textwrap.indent(block, '    ')}"
+
+
+def _docstring(text: str | None) -> str:
+    text = inspect.cleandoc(text or "").replace("\\", "\\\\")
     text = re.sub(r'"(?=""|\Z)', r'\\"', text)
-    docstring = '"""' + text + "\n" * ("\n" in text) + '"""'
-    return f"def {task.name}{signature}:\n{textwrap.indent(docstring, '    ')}"
+    return '"""' + text + ("\n" if "\n" in text else "") + '"""'
 
 
 class _Verbatim(str):
@@ -50,24 +68,31 @@ def _annotation(annotation: Any) -> Any:
     return _Verbatim(re.sub(r"\bArray\b", "np.ndarray", text))
 
 
-def _stubs(assignment: Assignment, problem: str) -> list[str]:
-    tasks = graded_tasks(assignment, problem)
-    return [f"{definition(task)}\n    raise NotImplementedError" for task in tasks]
+def _stubs(assignment: Assignment, problem: str, body: str = _UNWRITTEN) -> list[str]:
+    return [definition(task, body) for task in graded_tasks(assignment, problem)]
 
 
 def _for_unit_tests(assignment: Assignment) -> list[str]:
-    """Staff unit tests name the functions that they call, but give no signatures."""
+    """Staff unit tests give names but no signatures, so a name's spelling has to say its kind."""
     known = {task.name for problem in assignment.problems.values() for task in problem.tasks}
-    return [
-        f"def {name}(*arguments, **options):\n    raise NotImplementedError"
-        for name in assignment.functions
-        if name not in known
-    ]
+    stubs = []
+    for name in (each for each in assignment.functions if each not in known):
+        if name.endswith(("Error", "Exception")):
+            stubs.append(f"class {name}(Exception):\n    pass")
+        elif name.isupper() and len(name) > 1:
+            stubs.append(f"{name} = None")
+        elif name[0].isupper() and len(name) > 1:
+            made = f"def __init__(self, *arguments, **options):\n        {_UNWRITTEN}"
+            stubs.append(f"class {name}:\n    {made}")
+        else:
+            stubs.append(f"def {name}(*arguments, **options):\n    {_UNWRITTEN}")
+    return stubs
 
 
-def source(assignment: Assignment) -> str:
-    """solution.py, untouched."""
-    stubs = [stub for name in assignment.problems for stub in _stubs(assignment, name)]
+def source(assignment: Assignment, returning: str = "") -> str:
+    """solution.py, untouched; or with every function `returning` that expression."""
+    body = f"return {returning}" if returning else _UNWRITTEN
+    stubs = [stub for name in assignment.problems for stub in _stubs(assignment, name, body)]
     stubs = list(dict.fromkeys(stubs)) + _for_unit_tests(assignment)
     header = (
         f"# {' '.join(assignment.title.split())}\n#\n"
@@ -94,7 +119,7 @@ def notebook(assignment: Assignment, set_up: str) -> str:
             cells.append(("markdown", f"## {problem.title} (`{name}`)"))
             cells += [("code", stub) for stub in stubs]
     cells += [("code", stub) for stub in _for_unit_tests(assignment)]
-    first = next(iter(assignment.problems))
+    first = assignment.checks[0].name
     cells += [
         (
             "markdown",

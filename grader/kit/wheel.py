@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.course.load import load_settings
-from grader.course.locate import Course
-from grader.course.packaging import assignment_files, files_under, package_files, zip_bytes
+from grader.course.locate import Course, files_under
+from grader.course.packaging import assignment_files, package_files, zip_bytes
 from grader.version import __version__
 
 # Low enough that Colab, which has most of them, upgrades nothing.
@@ -21,6 +21,7 @@ REQUIREMENTS = (
     "matplotlib>=3.7",
     "msgspec>=0.18.6",
     "numpy>=1.26",
+    "packaging>=22",
     "psutil>=5.9",
     "pyseccomp>=0.1.2; sys_platform == 'linux'",
     "pytest>=7",

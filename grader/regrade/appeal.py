@@ -13,20 +13,20 @@ import numpy as np
 from grader.feedback import troubles, words
 from grader.feedback.outline import Section
 from grader.feedback.templating import fill
-from grader.grading import evidence
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
 from grader.grading.cases import Observation
+from grader.grading.checks.check import Check
+from grader.grading.checks.exact import GroupsCheck
+from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
-from grader.grading.exact import run_exact
-from grader.grading.example import describe
-from grader.grading.grade import grade, student_for
-from grader.grading.pac import ScenarioRun
+from grader.grading.evidence.example import describe
+from grader.grading.grade import grade
 from grader.grading.record import Example, Outcome, ScenarioResult, round_score
 from grader.grading.task import Trial
 from grader.regrade.records import Mark, label
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Failure, printable
-from grader.sandbox.program import Program, Submission, survey
+from grader.sandbox.program import Program, Submission
 from grader.sandbox.student import Student
 
 _SHOWN = 2
@@ -69,30 +69,31 @@ class Appeal:
             self.say(f"  {each.name}: {words.verdict(each)}, {words.tally(each)}")
         if failure := outcome.failure:
             self._quote(f"{troubles.label(failure.kind)}\n{failure.detail}")
-        elif check.test:
-            self._quote(outcome.message)
+        elif outcome.for_staff:
+            self._quote(outcome.for_staff)
         elif isinstance(self.upload, Submission) and (outcome.credit < 1 or self.trials):
-            assignment = self.assignment
-            program = survey(self.sandbox, self.upload, assignment.functions, assignment.memory_mb)
-            look = self._scenarios if check.scenarios else self._cases
-            look(check, program, outcome, draws)
+            with Program(self.sandbox, self.upload, self.assignment.needs) as program:
+                if isinstance(check, PacCheck):
+                    self._scenarios(check, program, outcome, draws)
+                elif isinstance(check, GroupsCheck):
+                    self._cases(check, program, draws)
         return outcome
 
-    def _cases(self, check: Check, program: Program, outcome: Outcome, draws: Draws) -> None:
+    def _cases(self, check: GroupsCheck, program: Program, draws: Draws) -> None:
         tried = wrong = 0
         for series in count():
             if series:
                 draws = Draws(self.assignment.name, self.secret, series=series)
-            with student_for(self.sandbox, program, check, draws, check.cpu_seconds) as student:
-                seen = run_exact(check, student, draws)[1]
+            with check.student(program, draws, check.cpu_seconds) as student:
+                seen = check.judge(student, draws)[1]
             failed = [each for each in seen if each.failure]
             for each in failed:
                 self._record(check, each, {"series": series})
             if failed and not wrong:
-                with student_for(self.sandbox, program, check, draws, check.cpu_seconds) as student:
-                    found = evidence.explain(check, student, seen)
+                with check.student(program, draws, check.cpu_seconds) as student:
+                    found = check.explain(student, seen)
                 title = "A hidden input" + " beyond those graded" * bool(series)
-                for each in sorted(failed, key=lambda each: len(each.case.call.payload))[:_SHOWN]:
+                for each in sorted(failed, key=lambda each: each.size)[:_SHOWN]:
                     self._show(check, title, describe(each))
                 if found.example and check.kind == "exact":
                     self._show(check, "Shrunk as far as it goes", found.example)
@@ -103,9 +104,9 @@ class Appeal:
                 break
         self.say(f"\n  Wrong on {wrong:,} of {words.count(tried, 'hidden input')}.")
 
-    def _scenarios(self, check: Check, program: Program, outcome: Outcome, draws: Draws) -> None:
+    def _scenarios(self, check: PacCheck, program: Program, outcome: Outcome, draws: Draws) -> None:
         seconds = check.cpu_seconds * max(1, (self.trials or 0) / _TRIALS_IN_A_BUDGET)
-        with student_for(self.sandbox, program, check, draws, seconds) as student:
+        with check.student(program, draws, seconds) as student:
             for pair, graded in zip(check.scenarios, outcome.scenarios, strict=True):
                 run = ScenarioRun(check, *pair, draws)
                 self._scenario(check, run, graded, student)
@@ -163,7 +164,7 @@ class Appeal:
                 "check": label(check.name, check.kind),
                 **about,
                 "function": task.name,
-                "arguments": _plain(dict(zip(task.parameters, seen.case.arguments, strict=True))),
+                "arguments": _plain(dict(zip(task.parameters, seen.case.arguments, strict=False))),
                 "seed": seen.case.seed,
                 "returned": seen.reply.value,
                 "printed": seen.reply.printed,

@@ -10,7 +10,8 @@ from msgspec import msgpack
 from grader.course.locate import find_course
 from grader.course.secret import course_secret
 from grader.errors import InputError
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
+from grader.grading.checks.check import Check
 from grader.grading.draws import fingerprint
 from grader.regrade.batch import unpacked_upload
 from grader.regrade.edition import Edition, edition_of, open_edition, read_bundle, unpacked
@@ -36,7 +37,8 @@ def from_upload(
     if (path / STORE_FILE).exists():
         raise InputError(f"{path} is a regrade's folder. Name a student after it.")
     with open_edition(assignment, autograder, secret_from) as edition:
-        yield Appellant(str(path), edition, find_submission(path, edition.assignment.functions), {})
+        upload = find_submission(path, edition.assignment.functions, edition.assignment.modules)
+        yield Appellant(str(path), edition, upload, {})
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Takes a class through the pool, grading only what the store does not already know."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from functools import cached_property
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from grader.grading.assignment import Assignment
 from grader.grading.record import Fault, Outcome, Result
 from grader.regrade import keys
 from grader.regrade.exports import Upload
@@ -54,12 +55,13 @@ class Batch:
         self,
         store: Store,
         columns: Sequence[Column],
-        functions: Collection[str],
+        assignment: Assignment,
         open_pool: Callable[[], AbstractContextManager[Pool]],
         advance: Callable[[], None],
         retry_close: bool = False,
     ) -> None:
-        self._store, self._functions, self._open_pool = store, functions, open_pool
+        self._store, self._open_pool = store, open_pool
+        self._wanted = assignment.functions, assignment.modules
         self._columns = {column.label: column for column in columns}
         self._advance, self._retry_close = advance, retry_close
         self._stack = ExitStack()
@@ -81,7 +83,7 @@ class Batch:
 
     def _start(self, upload: Upload, carry: Carry) -> Row:
         try:
-            found = submission_from_entries(upload.files(), self._functions)
+            found = submission_from_entries(upload.files(), *self._wanted)
             content = packed(found)
         except Exception as error:
             row = Row(handin=upload.handin, files="", marks={})

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from zipfile import ZipFile
 
 from grader.course.load import load_assignment, load_settings
-from grader.course.locate import SUITE_FOLDER, Course, find_course
-from grader.course.packaging import assignment_files, files_under
+from grader.course.locate import SUITE_FOLDER, Course, files_under, find_course
+from grader.course.packaging import assignment_files
 from grader.course.secret import SECRET_FILE, course_secret
 from grader.course.settings import Settings
 from grader.errors import InputError

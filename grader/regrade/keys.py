@@ -1,7 +1,6 @@
 """What decides an outcome. If none of it has changed, the stored outcome is used again."""
 
 import ast
-import dataclasses
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -11,10 +10,9 @@ from importlib import metadata
 
 from msgspec import msgpack
 
-from grader.course.locate import PACKAGE, SETTINGS_FILE
-from grader.course.packaging import files_under
+from grader.course.locate import PACKAGE, SETTINGS_FILE, files_under
 from grader.errors import InputError
-from grader.grading.assignment import Check
+from grader.grading.checks.check import Check
 from grader.grading.draws import fingerprint
 from grader.grading.grade import VERSIONS
 from grader.grading.record import Outcome
@@ -22,8 +20,6 @@ from grader.regrade.edition import Edition
 from grader.regrade.records import Column
 
 _ENGINE = ("grading", "sandbox", "theory", "verdict")
-_NO_BEARING = {"points", "visibility", "leaderboard"}
-_TAKEN_OTHERWISE = {"problem", "sizes", "source", "test"}
 _REACHES_FURTHER = re.compile(rb"__file__|__import__|importlib")
 
 
@@ -80,10 +76,7 @@ def outcome_key(column: Column, files: str) -> str:
 
 
 def _settings(check: Check) -> dict[str, str]:
-    """Any field that `Check` gains counts, until it is listed as having no bearing."""
-    names = {each.name for each in dataclasses.fields(check)} - _NO_BEARING - _TAKEN_OTHERWISE
-    values = {**vars(check.sizes), **{name: getattr(check, name) for name in names}}
-    values["functions"] = check.functions
+    values = check.settings
     return {name: f"{v:.15g}" if type(v) is float else str(v) for name, v in values.items()}
 
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from grader.course.locate import PACKAGE
-from grader.course.packaging import files_under
+from grader.course.locate import PACKAGE, files_under
 from grader.grading.record import Fault, Outcome, Result
 from grader.policy.final import notices
 from grader.regrade import keys

@@ -88,9 +88,8 @@ def regrade(
         columns, left_out, carry = _narrowed(request, edition, store, columns, handins)
         brief = Brief(edition, request.protected, not request.no_sandbox)
         pool = partial(open_pool, brief, request.jobs, request.scheduler)
-        functions = edition.assignment.functions
         with bar(len(handins)) as advance:
-            batch = Batch(store, columns, functions, pool, advance, request.retry_close)
+            batch = Batch(store, columns, edition.assignment, pool, advance, request.retry_close)
             uploads = map(Upload, handins, (each.files for each in export.uploads))
             rows = batch.rows(uploads, carry)
     course = msgpack.encode(edition.files, order="sorted")

@@ -18,7 +18,7 @@ from grader.regrade.edition import Edition, unpacked
 from grader.regrade.records import label
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Failure
-from grader.sandbox.program import Submission, survey
+from grader.sandbox.program import Needs, Program, Submission
 
 _DRAW_CACHE_BYTES = 200 << 20
 _SCRATCH_BYTES = 64 << 20
@@ -57,7 +57,8 @@ class _Bench:
             keys.installed(settings.packages)
             self._assignment = load_assignment(course, brief.name, settings)
             # If nothing can be run here, the run is refused before anyone is graded.
-            survey(self._sandbox, Submission({"empty.py": b""}, "empty.py"), [], settings.memory_mb)
+            with Program(self._sandbox, Submission.of(""), Needs()):
+                pass
             self.close = stack.pop_all().close
         self._draws = Draws(brief.name, brief.secret, cache_bytes=_DRAW_CACHE_BYTES)
 

@@ -2,22 +2,25 @@
 
 import json
 import os
+import signal
 import site
 import socket
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal
 
 from grader.errors import GraderError
 
 Mode = Literal["required", "preferred", "off"]
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_SECONDS_TO_EXIT = 1.0
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "TMPDIR")
 _ENVIRONMENT = {
     "LANG": "C.UTF-8",
@@ -40,14 +43,126 @@ class NoSandbox(GraderError):
         )
 
 
-class Child(NamedTuple):
+class Child(ABC):
+    """A student's process, and the wire to it.
+
+    `uid` is its user, if that is not the grader's. A copy shares its original's `scratch`.
+    """
+
     pid: int
     requests: IO[bytes]
     replies: IO[bytes]
     scratch: str
-    kill: Callable[[], None]
-    reap: Callable[[], tuple[int, float]]
-    """Ends the process and clears up. Returns its exit status, and its CPU time if known."""
+    uid: int | None = None
+
+    @abstractmethod
+    def kill(self) -> None:
+        """Also wakes any thread that is waiting on the wire."""
+
+    @abstractmethod
+    def status(self) -> int | None:
+        """How it ended, or None if it has only closed the wire."""
+
+    @abstractmethod
+    def reap(self) -> int:
+        """Ends it and clears up. Returns the most memory that it held, if that is known."""
+
+    def interrupt(self) -> bool:
+        """Asks it to give up the statement that it is loading, where that can be done."""
+        return False
+
+
+class ForkedChild(Child):
+    """A child of the fork server. `ask` sends the server a request."""
+
+    def __init__(
+        self, ask: Callable[..., Any], wire: socket.socket, pid: int, scratch: str, uid: int | None
+    ) -> None:
+        self._ask, self._wire = ask, wire
+        self.pid, self.scratch, self.uid = pid, scratch, uid
+        self.requests, self.replies = wire.makefile("wb"), wire.makefile("rb")
+
+    def _signal(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.pid, number)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        with suppress(OSError):  # A loaded process may have kept its copy's end open.
+            self._wire.shutdown(socket.SHUT_RDWR)
+
+    def status(self) -> int | None:
+        status: int | None = self._ask("status", self.pid)
+        return status
+
+    def reap(self) -> int:
+        try:
+            return int(self._ask("reap", self.pid))
+        finally:
+            self._wire.close()
+
+    def interrupt(self) -> bool:
+        self._signal(signal.SIGUSR1)
+        return True
+
+    def pause(self) -> None:
+        self._signal(signal.SIGSTOP)
+
+    def resume(self, awaiting_fork: bool) -> None:
+        """Has a loaded process go on, and answer calls itself."""
+        self._signal(signal.SIGCONT)
+        with suppress(OSError):
+            self._wire.send(b"." if awaiting_fork else b"", socket.MSG_DONTWAIT)
+
+    def fork(self, hear_pid: Callable[[], int]) -> "ForkedChild | None":
+        """Has a loaded process copy itself once. None if it does anything else."""
+        ours, theirs = _wire()
+        self._ask("permit", self.pid)
+        self._signal(signal.SIGCONT)
+        with ExitStack() as failing:
+            failing.enter_context(ours)
+            with theirs, suppress(OSError):
+                socket.send_fds(self._wire, [b"."], [theirs.fileno()])
+            pid = hear_pid()
+            self.pause()
+            if not self._ask("adopt", self.pid, pid):
+                return None
+            failing.pop_all()
+        return ForkedChild(self._ask, ours, pid, self.scratch, self.uid)
+
+
+class _PortableChild(Child):
+    """A new Python, where there is no fork."""
+
+    def __init__(self) -> None:
+        import tempfile
+
+        self._folder = tempfile.TemporaryDirectory(prefix="pacgrade-", ignore_cleanup_errors=True)
+        self.scratch = self._folder.name
+        self._process = _start_python(
+            {"role": "session"},
+            {"HOME": self.scratch, "USERPROFILE": self.scratch},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            cwd=self.scratch,
+        )
+        assert self._process.stdin and self._process.stdout
+        self.pid = self._process.pid
+        self.requests, self.replies = self._process.stdin, self._process.stdout
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def status(self) -> int | None:
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(_SECONDS_TO_EXIT)
+        return None
+
+    def reap(self) -> int:
+        self._process.kill()
+        self._process.wait()
+        self._folder.cleanup()
+        return 0
 
 
 class Sandbox:
@@ -93,66 +208,32 @@ class Sandbox:
     def preload(self, libraries: list[str]) -> None:
         """Has later processes start with these already imported, where that can be done."""
         if self._server and libraries:
-            self._request({"preload": libraries}, [])
+            self._ask("preload", libraries)
 
-    def spawn(self, cpu_seconds: float, memory_mb: int) -> Child:
+    def spawn(self, memory_mb: int) -> Child:
         if not self._server:
-            return _spawn_portably()
-        import fcntl
+            return _PortableChild()
+        ours, theirs = _wire()
+        with theirs:
+            child = self._ask("spawn", memory_mb, descriptors=[theirs.fileno()])
+        if "error" in child:
+            raise GraderError(f"A process for student code could not start: {child['error']}")
+        return ForkedChild(self._ask, ours, **child)
 
-        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        ours = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
-        with suppress(OSError):  # Room for a whole batch, so that sending it never waits.
-            fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, 1 << 20)
-        try:
-            limits = {"cpu_seconds": cpu_seconds, "memory_mb": memory_mb}
-            child = self._request(limits, [their_requests, their_replies])
-        finally:
-            os.close(their_requests)
-            os.close(their_replies)
-
-        def kill() -> None:
-            with suppress(ProcessLookupError):
-                os.kill(child["pid"], 9)
-
-        def reap() -> tuple[int, float]:
-            ending = self._request({"pid": child["pid"]}, [])
-            return ending["status"], ending["cpu"]
-
-        return Child(child["pid"], *ours, child["scratch"], kill, reap)
-
-    def _request(self, message: dict[str, Any], descriptors: list[int]) -> Any:
+    def _ask(self, *request: Any, descriptors: Iterable[int] = ()) -> Any:
         try:
             with self._lock:
-                socket.send_fds(self._control, [json.dumps(message).encode()], descriptors)
-                reply = json.loads(self._control.recv(4096))
+                socket.send_fds(self._control, [json.dumps(request).encode()], list(descriptors))
+                return json.loads(self._control.recv(4096))
         except (OSError, ValueError) as error:
             raise GraderError("The process that starts student code has stopped.") from error
-        if "error" in reply:
-            raise GraderError(f"A process for student code could not start: {reply['error']}")
-        return reply
 
 
-def _spawn_portably() -> Child:
-    import tempfile
-
-    scratch = tempfile.TemporaryDirectory(prefix="pacgrade-", ignore_cleanup_errors=True)
-    process = _start_python(
-        {"role": "session"},
-        {"HOME": scratch.name, "USERPROFILE": scratch.name},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        cwd=scratch.name,
-    )
-    assert process.stdin and process.stdout
-
-    def reap() -> tuple[int, float]:
-        process.kill()
-        status = process.wait()
-        scratch.cleanup()
-        return status, 0.0
-
-    return Child(process.pid, process.stdin, process.stdout, scratch.name, process.kill, reap)
+def _wire() -> tuple[socket.socket, socket.socket]:
+    ours, theirs = socket.socketpair()
+    # Room for a whole batch, where the kernel allows it, so that sending one seldom waits.
+    ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+    return ours, theirs
 
 
 def _start_python(
@@ -174,9 +255,9 @@ def _library_path() -> list[str]:
     """Python's own folders and installed packages: not the working folder, nor a checkout."""
     standard = os.path.dirname(os.__file__)
     installed = {*site.getsitepackages(), site.getusersitepackages()}
-    numpy = find_spec("numpy")
-    if numpy and numpy.origin:
-        installed.add(os.path.dirname(os.path.dirname(numpy.origin)))
+    for library in map(find_spec, ("numpy", "msgspec")):
+        if library and library.origin:
+            installed.add(os.path.dirname(os.path.dirname(library.origin)))
     return [
         path
         for path in dict.fromkeys(sys.path)

@@ -1,46 +1,63 @@
-"""Calls a trusted function in this process, as the sandbox would call a student's."""
+"""Runs trials on trusted code in this process, as the sandbox would run a student's."""
 
-import pickle
 import random
-import traceback
 from collections.abc import Callable, Generator, Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from grader.sandbox.messages import Failure
-from grader.sandbox.student import Call, Reply
-from grader.sandbox.worker import seeding
-from grader.sandbox.worker.calls import Caller
-from grader.sandbox.worker.wire import pack, unpack
+from grader.sandbox import messages
+from grader.sandbox.lending import Request
+from grader.sandbox.messages import Ended, Failure
+from grader.sandbox.student import Answerer, Reply, Script
+from grader.sandbox.worker.responder import Responder
+from grader.sandbox.worker.wire import Call, Raise, Return
 
 
-class LocalStudent:
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._caller = Caller(self._fetch)
-        self._drawn = 0
+class LocalStudent(Answerer):
+    """`functions` are the functions and classes, by the names that the problem gives them."""
 
-    def map(self, calls: Iterable[Call]) -> Generator[Reply, None, None]:
+    def __init__(self, **functions: Callable[..., Any]) -> None:
+        self._responder = Responder({"solution": SimpleNamespace(**functions)}, self._ask)
+        self._interruption: BaseException | None = None
+
+    def map(self, scripts: Iterable[Script]) -> Generator[Reply, None, None]:
         python_state, numpy_state = random.getstate(), np.random.get_state()
         try:
-            yield from map(self._reply, calls)
+            yield from (self._play(script)[0] for script in scripts)
         finally:
             random.setstate(python_state)
             np.random.set_state(numpy_state)
 
-    def _reply(self, call: Call) -> Reply:
-        _, packed, seed, queries = pickle.loads(call.payload)
-        self._oracle, self._drawn = call.oracle, 0
-        seeding.reseed(seed)
-        try:
-            return Reply(self._caller.answer(self._function, packed, queries), drawn=self._drawn)
-        except Exception:
-            return Reply(failure=Failure("crash", traceback.format_exc(limit=-3)))
+    def exchange(
+        self, request: Request, serve: Callable[[Call, bytes], bytes], sent: bool
+    ) -> tuple[Return | Raise, bytes]:
+        self._serve = serve
+        body = self._responder.answer(_decoded(request.body))
+        # It has passed through the learner, which would otherwise get the blame.
+        if interruption := self._interruption:
+            self._interruption = None
+            raise interruption
+        reply = _decoded(body)
+        if isinstance(reply, Raise) and reply.detail.endswith("\nKeyboardInterrupt"):
+            raise KeyboardInterrupt
+        return reply, body
 
-    def _fetch(self, count: int) -> list[Any]:
-        assert self._oracle
-        start, self._drawn = self._drawn, self._drawn + count
-        if self._drawn > self._oracle.cap:
-            raise RuntimeError(f"the oracle gives at most {self._oracle.cap:,} examples")
-        return [unpack(pack(each)) for each in self._oracle.examples(start, self._drawn)]
+    def _ask(self, body: bytes) -> Return | Raise:
+        try:
+            reply: Return | Raise = _decoded(self._serve(_decoded(body), body))
+        except BaseException as error:
+            self._interruption = error
+            raise
+        return reply
+
+    def charge(self, seconds: float) -> None:
+        """There is no budget here."""
+
+    def end(self, failure: Failure) -> Ended:
+        return Ended(failure)
+
+
+def _decoded(body: bytes) -> Any:
+    return messages.decode(body)

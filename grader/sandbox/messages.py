@@ -1,14 +1,12 @@
-"""Everything that a student's process may say, and the one place where it is checked."""
+"""What a student's process may say, as the grader keeps it: checked, and safe to show."""
 
-import json
 import re
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from grader.sandbox.worker.plain import MAX_ITEMS
-from grader.sandbox.worker.wire import Garbled
+from grader.sandbox.worker import wire
 
 FailureKind = Literal[
     "blocked",
@@ -21,6 +19,7 @@ FailureKind = Literal[
     "invalid",
     "memory",
     "missing",
+    "overcalled",
     "oversized",
     "signal",
     "syntax",
@@ -55,66 +54,53 @@ class Failure(_Text):
 
 
 class Note(_Text):
-    """A top-level line that did something other than define things."""
+    """A top-level line that was passed over, or that did something other than define things.
+
+    `name` is set if the note says why the function of that name is not there.
+    """
 
     place: str
     line: str
-    kind: Literal["printed", "raised", "skipped", "stopped", "unparsed"]
+    kind: wire.NoteKind
     detail: str = ""
+    name: str = ""
 
 
-class Ready(Struct, tag=True):
-    isolated: bool
+class Wrong(Exception):
+    """Raised by a problem's `verify` for a well-formed answer that is not right. Say why."""
 
 
-class Unconfined(Struct, tag=True):
-    reason: str
+class Invalid(Exception):
+    """Raised by a problem's `read` for an answer that is not of the form asked for. Say why."""
 
 
-class Running(Struct, tag=True):
-    key: str
-    place: str
-    line: str
-    role: Literal["import", "needed", "spare"]
+class Stopped(BaseException):
+    """Ends a trial by the student's fault. Not an Exception, so that no test can hide it."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
 
 
-class Loaded(Struct, tag=True):
-    defined: list[str]
-    slow: list[str]
-    notes: Annotated[list[Note], Meta(max_length=100)]
-    imports: list[str]
-    libraries: Annotated[list[Annotated[str, Meta(pattern=r"^[a-z.]{1,40}$")]], Meta(max_length=20)]
+class Ended(Stopped):
+    """The student's process has gone too."""
 
 
-class Answer(Struct, tag=True):
-    value: Any
-    printed: str
-
-
-class Failed(Struct, tag=True):
-    kind: Literal["crash", "exit", "flood", "memory", "missing", "oversized", "syntax", "unwritten"]
-    detail: str
-    printed: str = ""
-    raised: tuple[str, str] | None = None
-
-
-class Draw(Struct, tag=True):
-    count: Annotated[int, Meta(ge=1)]
-
-
-Message = Ready | Unconfined | Running | Loaded | Answer | Failed | Draw
-_DECODER = msgspec.json.Decoder(Message)
+Message = (
+    wire.Ready
+    | wire.Unconfined
+    | wire.Running
+    | wire.Loaded
+    | wire.Forked
+    | wire.Call
+    | wire.Return
+    | wire.Raise
+)
+_DECODER = msgspec.msgpack.Decoder(Message)
 
 
 def decode(body: bytes) -> Message:
-    # An empty list is two bytes here and sixty in memory.
-    if len(body) > MAX_ITEMS and body.count(b"[") + body.count(b"{") > MAX_ITEMS:
-        raise Garbled
     try:
-        try:
-            message: Message = _DECODER.decode(body)
-        except msgspec.DecodeError:  # Slower, but it also reads NaN, infinities and surrogates.
-            message = msgspec.convert(json.loads(body), Message)
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
-        raise Garbled from error
+        message: Message = _DECODER.decode(body)
+    except (ValueError, TypeError, OverflowError, RecursionError, msgspec.MsgspecError) as error:
+        raise wire.Garbled from error
     return message

@@ -1,89 +1,109 @@
-"""Calls a student's functions, in batches, within one time budget."""
+"""Runs trials on a student's code, within one time budget."""
 
-import pickle
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from grader.sandbox.launcher import Sandbox
-from grader.sandbox.messages import Answer, Draw, Failed, Failure, Loaded, printable
-from grader.sandbox.process import Ended, Process
+from msgspec import Raw
+
+from grader.sandbox.conversation import Conversation, Transcript
+from grader.sandbox.lending import Request
+from grader.sandbox.messages import Ended, Failure, Invalid, Stopped, Wrong
+from grader.sandbox.process import Process
 from grader.sandbox.program import Program
-from grader.sandbox.worker.wire import pack
+from grader.sandbox.remote import as_data, plain
+from grader.sandbox.worker.wire import Batch, Call, Raise, Return, reply_limit, serialise
 
 _BATCH_CALLS = 16
 _BATCH_BYTES = 1 << 19
 _LARGE_CALL_BYTES = 4096
 _LARGE_CALL_FACTOR = 4
 """A slow right answer spends most of its time on the few large inputs."""
-_FATAL = ("flood", "memory", "unwritten", "missing")
-"""Failures that later calls would only repeat, at some cost."""
 
 
-class Oracle(NamedTuple):
-    """As a function's first argument, lets the learner draw up to `cap` examples.
+class Play(NamedTuple):
+    """A trial of several calls. `run` makes them, and returns what is to be judged.
 
-    `examples(start, stop)` gives those positions of one fixed, endless sample, as (X, y).
+    `size` is about how many bytes its input holds. It is `reusable` if it can be run twice.
     """
 
-    examples: Callable[[int, int], tuple[Any, Any]]
-    cap: int
+    run: Callable[[Conversation], Any]
+    seed: int
+    size: int
+    reusable: bool = False
 
 
-class Call(NamedTuple):
-    payload: bytes
-    oracle: Oracle | None
+Script = Request | Play
+"""What happens in a trial. One call on its own can be sent ahead, in a batch."""
 
 
 class Reply(NamedTuple):
-    """After a crash, `raised` has the nearest built-in exception's name, and the message."""
+    """What came of a trial. `drawn` counts the examples that it took from oracles."""
 
     value: Any = None
     failure: Failure | None = None
     printed: str = ""
     drawn: int = 0
-    raised: tuple[str, str] | None = None
-    size: int = 0
+    transcript: Transcript | None = None
 
 
-def encode_call(function: str, arguments: Sequence[Any], seed: int, queries: Any = None) -> Call:
-    """With `queries`, the function returns a predictor and the reply is its labels for them."""
-    oracle = arguments[0] if arguments and isinstance(arguments[0], Oracle) else None
-    packed = [("oracle",) if each is oracle is not None else pack(each) for each in arguments]
-    request = (function, packed, seed, None if queries is None else pack(queries))
-    return Call(pickle.dumps(request, protocol=5), oracle)
+class Answerer(ABC):
+    """Code that trials can be run on. It is the `Link` of their conversations."""
+
+    @abstractmethod
+    def map(self, scripts: Iterable[Script]) -> Generator[Reply, None, None]:
+        """One reply a trial. It ends early, with a failure, if the process does."""
+
+    @abstractmethod
+    def exchange(
+        self, request: Request, serve: Callable[[Call, bytes], bytes], sent: bool
+    ) -> tuple[Return | Raise, bytes]: ...
+
+    @abstractmethod
+    def charge(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    def end(self, failure: Failure) -> Ended: ...
+
+    def run(self, script: Script) -> Reply:
+        (reply,) = self.map([script])
+        return reply
+
+    def _play(self, script: Script, sent: bool = False) -> tuple[Reply, bool]:
+        """Also says whether the process is still there."""
+        conversation = Conversation(self, script.seed if isinstance(script, Play) else None)
+        value, failure, alive = None, None, True
+        try:
+            if isinstance(script, Play):
+                value = plain(script.run(conversation))
+            else:
+                value = as_data(conversation.begin(script, sent=sent))
+        except Invalid as invalid:
+            failure = Failure("invalid", str(invalid))
+        except Wrong as wrong:
+            failure = Failure("wrong", str(wrong))
+        except Stopped as stopped:
+            failure, alive = stopped.failure, not isinstance(stopped, Ended)
+        conversation.open = False
+        printed, drawn = conversation.printed, conversation.drawn
+        return Reply(value, failure, printed, drawn, conversation.transcript), alive
 
 
-def encode_verbatim(function: str, arguments: Any, keywords: Any, seed: int) -> Call:
-    """Arguments keep their types, and the reply is for `worker.typed.restore`."""
-    request = (function, [("verbatim", arguments, keywords)], seed, None)
-    return Call(pickle.dumps(request, protocol=5), None)
+class Student(Answerer):
+    """A submission behind a process, which is replaced if it dies.
 
-
-class Answerer(Protocol):
-    def map(self, calls: Iterable[Call]) -> Generator[Reply, None, None]: ...
-
-
-class Student:
-    """A submission's functions behind a process, which is replaced if it dies."""
+    `hidden` says whether it will be given hidden draws.
+    """
 
     def __init__(
-        self,
-        sandbox: Sandbox,
-        program: Program,
-        functions: Collection[str],
-        *,
-        seconds: float,
-        call_seconds: float,
-        seed: int = 0,
+        self, program: Program, *, hidden: bool, seconds: float, call_seconds: float
     ) -> None:
-        self._sandbox = sandbox
         self._program = program
-        self._start = program.start_message(functions, seed)
+        self._hidden = hidden
         self._seconds = seconds
         self._call_seconds = call_seconds
         self._process: Process | None = None
         self._longest_step = 0.0
-        self.submission = program.submission
         self.seconds_used = 0.0
 
     def __enter__(self) -> "Student":
@@ -105,36 +125,45 @@ class Student:
         """Ends the process, so that the next call meets freshly loaded code."""
         if process := self._process:
             self._process = None
-            process.close()
-            self.seconds_used += process.seconds_used
-            self._longest_step = max(self._longest_step, process.watchdog.longest_step)
+            self._program.finish(process)
+            self._settle(process)
 
-    def call(self, call: Call) -> Reply:
-        (reply,) = self.map([call])
-        return reply
+    def new_budget(self) -> bool:
+        """Starts `seconds` afresh, in the same process. False if that process has gone.
 
-    def map(self, calls: Iterable[Call]) -> Generator[Reply, None, None]:
-        """One reply a call. It ends early, with a failure, if the process does.
-
-        The next batch is drawn, and the last one judged, while the student's code is running.
+        `seconds_used` is then up to date.
         """
-        batches = _batches(iter(calls))
+        if not (process := self._process):
+            return True
+        process.unwatch()
+        if not process.alive:
+            self.restart()
+            return False
+        self._settle(process)
+        process.watch(self._seconds)
+        return True
+
+    def _settle(self, process: Process) -> None:
+        self.seconds_used += process.unwatch()
+        self._longest_step = max(self._longest_step, process.watchdog.longest_step)
+
+    def map(self, scripts: Iterable[Script]) -> Generator[Reply, None, None]:
+        """The next batch is drawn, and the last one judged, while the student's code is running."""
+        batches = _batches(iter(scripts))
         in_flight = next(batches, [])
         try:
-            if in_flight:
-                process = self._live_process()
-                process.send([call.payload for call in in_flight])
+            sent = self._send_ahead(in_flight)
             while in_flight:
                 upcoming = next(batches, [])
                 replies = []
-                try:
-                    for call in in_flight:
-                        replies.append(self._receive(process, call))
-                except Ended:
-                    yield from replies
-                    raise
-                if in_flight := upcoming:
-                    process.send([call.payload for call in in_flight])
+                for script in in_flight:
+                    reply, alive = self._play(script, sent)
+                    replies.append(reply)
+                    if not alive:
+                        yield from replies
+                        return
+                in_flight = upcoming
+                sent = self._send_ahead(in_flight)
                 yield from replies
         except Ended as ended:
             yield Reply(failure=ended.failure)
@@ -142,46 +171,57 @@ class Student:
             if in_flight:
                 self.restart()
 
-    def _live_process(self) -> Process:
+    def _send_ahead(self, batch: list[Script]) -> bool:
+        calls = [Raw(each.body) for each in batch if isinstance(each, Request)]
+        if calls:
+            self._live_process().send(serialise(Batch(calls)))
+        return bool(calls)
+
+    def exchange(
+        self, request: Request, serve: Callable[[Call, bytes], bytes], sent: bool
+    ) -> tuple[Return | Raise, bytes]:
+        process = self._live_process()
+        factor = _LARGE_CALL_FACTOR if request.size > _LARGE_CALL_BYTES else 1
+        process.watchdog.begin_step(self._call_seconds * factor)
+        if not sent:
+            process.send(request.body)
+        while True:
+            message, body = process.receive(reply_limit(request.room), request.free)
+            if isinstance(message, Return | Raise):
+                return message, body
+            if not isinstance(message, Call):
+                raise self.end(Failure("garbled"))
+            process.send(serve(message, body))
+
+    def charge(self, seconds: float) -> None:
         if self._process:
-            return self._process
-        if self.out_of_time:
-            raise Ended(Failure("timeout"))
-        seconds = self._seconds - self.seconds_used
-        self._sandbox.preload(self._program.libraries)
-        process = self._process = Process(self._sandbox, seconds, self._program.memory_mb)
-        process.send(self._start)
-        if not isinstance(process.receive(), Loaded):
-            raise process.end(Failure("garbled"))
-        return process
+            self._process.watchdog.served += seconds
 
-    def _receive(self, process: Process, call: Call) -> Reply:
-        large = len(call.payload) > _LARGE_CALL_BYTES
-        process.watchdog.begin_step(self._call_seconds * (_LARGE_CALL_FACTOR if large else 1))
-        drawn = 0
-        while isinstance(message := process.receive(), Draw) and call.oracle:
-            if drawn + message.count > call.oracle.cap:
-                raise process.end(Failure("greedy", f"The cap here is {call.oracle.cap:,}."))
-            examples = call.oracle.examples(drawn, drawn + message.count)
-            process.send([pack(each) for each in examples])
-            drawn += message.count
-        if isinstance(message, Answer):
-            printed = message.printed and printable(message.printed)
-            return Reply(message.value, None, printed, drawn, size=process.last_size)
-        if not isinstance(message, Failed):
-            raise process.end(Failure("garbled"))
-        failure = Failure(message.kind, message.detail)
-        if failure.kind in _FATAL:
-            raise process.end(failure)
-        return Reply(None, failure, printable(message.printed), drawn, message.raised)
+    def end(self, failure: Failure) -> Ended:
+        self.restart()
+        return Ended(failure)
+
+    def _live_process(self) -> Process:
+        if self._process and self._process.closed:
+            self.restart()
+        if not self._process:
+            if self.out_of_time:
+                raise Ended(Failure("timeout"))
+            self._process = self._program.start(self._hidden, self._seconds - self.seconds_used)
+        return self._process
 
 
-def _batches(calls: Iterator[Call]) -> Iterator[list[Call]]:
-    batch, size = [], 0
-    for call in calls:
-        batch.append(call)
-        size += len(call.payload)
-        if len(batch) == _BATCH_CALLS or size > _BATCH_BYTES:
+def _batches(scripts: Iterator[Script]) -> Iterator[list[Script]]:
+    """Runs of single calls, and each play alone."""
+    batch: list[Script] = []
+    size = 0
+    for script in scripts:
+        if batch and isinstance(script, Play):
+            yield batch
+            batch, size = [], 0
+        batch.append(script)
+        size += script.size
+        if isinstance(script, Play) or len(batch) == _BATCH_CALLS or size > _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

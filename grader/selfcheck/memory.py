@@ -13,10 +13,10 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from grader.sandbox.worker import needs
-from grader.sandbox.worker.sources import parse_cell
+from grader.sandbox.worker.sources import DEFINITIONS, parse_cell
+from grader.selfcheck import needs
 
-_REPLACES = (*needs.DEFINITIONS, ast.Assign, ast.AnnAssign, ast.ImportFrom)
+_REPLACES = (*DEFINITIONS, ast.Assign, ast.AnnAssign, ast.ImportFrom)
 
 
 def source_of(
@@ -68,7 +68,7 @@ class _History:
     def _keep_statement(self, i: int, time: int) -> None:
         statement = self._statements[i]
         self._kept[i, ""] = _text(self._labels[i], statement)
-        late = isinstance(statement, needs.DEFINITIONS)
+        late = isinstance(statement, DEFINITIONS)
         for name in self._effects[i].uses:
             # A function looks its names up when it is called.
             self.keep(name, time if late else i)

@@ -1,6 +1,5 @@
 """The self-check as pytest tests, so that an IDE can run each check alone."""
 
-import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
@@ -11,8 +10,7 @@ import pytest
 from grader.cli.session import Session, open_session
 from grader.course.load import load_assignment
 from grader.course.locate import find_course
-from grader.feedback.packages import absent_on_server
-from grader.grading.assignment import Check
+from grader.grading.checks.check import Check
 
 
 def checks_as_tests(name: str, *, beside: str) -> Callable[..., None]:
@@ -32,8 +30,6 @@ def checks_as_tests(name: str, *, beside: str) -> Callable[..., None]:
     def test_solution(check: Check, pytestconfig: pytest.Config) -> None:
         session = session_for(pytestconfig)
         result = session.grade([check])
-        for package in absent_on_server(result.imports, session.settings.packages):
-            warnings.warn(f"The grading server will not have {package}.", stacklevel=1)
         if not result.passed:
             pytest.fail(session.text(result), pytrace=False)
         print(session.text(result))

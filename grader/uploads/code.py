@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from grader.sandbox.worker.sources import is_notebook
-from grader.uploads.notebooks import code_cells, notebook_of
+from grader.uploads.notebooks import notebook_of, read_cells
 from grader.uploads.reader import Refused
 
 MAX_CODE_BYTES = 1 << 20
@@ -19,15 +19,19 @@ _COMMENT_OR_STRING = re.compile(
     r"#.*|\"\"\"[\s\S]*?(?:\"\"\"|\Z)|'''[\s\S]*?(?:'''|\Z)"
     r"|\"(?:\\.|[^\"\\\n])*\"?|'(?:\\.|[^'\\\n])*'?"
 )
-_BINDING = re.compile(r"^(?:[ \t]*def[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.M)
-_STUB = re.compile(
-    r"[^()]*\([^()]*\)[^:\n]*:\s*(?:(?:raise NotImplementedError.*|pass|\.\.\.)\s*)?"
+_BINDING = re.compile(r"^(?:[ \t]*(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.M)
+_SCAFFOLDING = re.compile(
+    r"\bdef \w+\([^()]*\)[^:\n]*:|raise NotImplementedError.*|\bpass\b|\.\.\.|\s"
 )
-_STUB_CHARACTERS = 600
+_HEADING = re.compile(r"[^():]*(?:\([^()]*\))?[^:\n]*:")
+_STUB_CHARACTERS = 1500
 _MAX_IMPORTS = 2000
 _MAX_IMPORT_CHARACTERS = 2000
 _UNINDENTED = re.compile(r"\n[^\s)]")
 _IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]{1,200})[ \t]+)?import\b[ \t]*(\([^()]*|(?:\\\n|.)*)")
+_EXPORTED_CELL = re.compile(
+    r"""^get_ipython\(\)\.run_cell_magic\('\w+', '[^'\n]*', ['"](.*)""", re.M
+)
 _LOADED = re.compile(r"(?:%run|import_module|__import__)\b(.*)")
 
 
@@ -42,11 +46,14 @@ class Code:
     @classmethod
     def of(cls, name: str, content: bytes) -> "Code":
         if name.lower().endswith(".ipynb") or is_notebook(content):
-            cells = code_cells(name, content, MAX_CODE_BYTES)
-            return cls(name, notebook_of(cells), tuple(cells))
+            cells = read_cells(name, content, MAX_CODE_BYTES)
+            code = tuple(each.text for each in cells if each.kind == "code")
+            return cls(name, notebook_of(cells), code)
         if len(content) > MAX_CODE_BYTES:
             raise Refused(f"{name} passes the limit of {MAX_CODE_BYTES >> 20} MB of code.")
-        return cls(name, content, (content.decode("utf-8-sig", "replace"),))
+        text = content.decode("utf-8-sig", "replace")
+        exported = (each.replace("\\n", "\n") for each in _EXPORTED_CELL.findall(text))
+        return cls(name, content, (text, *exported))
 
     @property
     def stem(self) -> str:
@@ -96,4 +103,6 @@ class Code:
 
     def _is_stub(self, start: int) -> bool:
         ahead = self._bare[start : start + _STUB_CHARACTERS]
-        return bool(_STUB.fullmatch(_UNINDENTED.split(ahead, 1)[0]))
+        block = _UNINDENTED.split(ahead, 1)[0]
+        heading = _HEADING.match(block)
+        return bool(heading and not _SCAFFOLDING.sub("", block[heading.end() :]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.sandbox.messages import Failure
 from grader.sandbox.program import Submission
+from grader.sandbox.worker.helpers import file_of
 from grader.uploads.choose import MAIN, choose, listing, name_rank, written
 from grader.uploads.code import MAX_CODE_BYTES, Code
 from grader.uploads.reader import (
@@ -26,40 +27,46 @@ _CODE = re.compile(r"\.(?:py[w3]?|ipynb)(?:\.txt|\.json)?$", re.I)
 _PERHAPS_CODE = re.compile(r"\.txt$|^[^.]*$", re.I)
 
 
-def find_submission(path: Path, functions: Collection[str]) -> Submission | Failure:
-    """Reads a file, folder or zip. A `Failure` tells the student why nothing can be graded."""
+def find_submission(
+    path: Path, functions: Collection[str], modules: Collection[str] = ()
+) -> Submission | Failure:
+    """Reads a file, folder or zip. A `Failure` tells the student why nothing can be graded.
+
+    `modules` are the dotted names that unit tests import. Files of those names are brought along.
+    """
     if path.is_dir():
-        return submission_from_entries(folder_entries(path), functions)
+        return submission_from_entries(folder_entries(path), functions, modules)
     if not path.is_file():
         return Failure("upload", f"There is no file or folder {path}.")
     if path.suffix.lower() == ".zip":
-        return submission_from_entries([file_entry(path)], functions)
+        return submission_from_entries([file_entry(path)], functions, modules)
     try:
-        return _Upload(functions).around(path)
+        return _Upload(functions, modules).around(path)
     except Refused as refusal:
         return Failure("upload", str(refusal))
 
 
 def submission_from_files(
-    files: Mapping[str, bytes], functions: Collection[str]
+    files: Mapping[str, bytes], functions: Collection[str], modules: Collection[str] = ()
 ) -> Submission | Failure:
     """`files` holds contents by relative path."""
-    return submission_from_entries(memory_entries(files), functions)
+    return submission_from_entries(memory_entries(files), functions, modules)
 
 
 def submission_from_entries(
-    entries: Iterable[Entry], functions: Collection[str]
+    entries: Iterable[Entry], functions: Collection[str], modules: Collection[str] = ()
 ) -> Submission | Failure:
     """Reads only the entries that matter."""
     try:
-        return _Upload(functions).among(entries)
+        return _Upload(functions, modules).among(entries)
     except Refused as refusal:
         return Failure("upload", str(refusal))
 
 
 class _Upload:
-    def __init__(self, functions: Collection[str]) -> None:
+    def __init__(self, functions: Collection[str], modules: Collection[str]) -> None:
         self._functions = functions
+        self._modules = set(modules) - {"solution"}
         self._reader = Reader()
         self._codes: dict[Entry, Code] = {}
         self._searched = 0
@@ -73,7 +80,7 @@ class _Upload:
             return self._with_helpers(top[0], lambda words: entries)
         entries += self._reader.unzipped(entries)
         codes = self._readable(filter(_may_be_code, entries))
-        chosen = choose(codes, self._functions)
+        chosen = self._choose(codes)
         self._refuse_if_unreadable_is_meant(chosen, codes)
         if not chosen:
             raise Refused(_nothing_found(entries, self._functions))
@@ -85,6 +92,22 @@ class _Upload:
                 f"Upload only the one that you mean, or call that one alone {MAIN}."
             )
         return copies[0]
+
+    def _choose(self, codes: list[Code]) -> list[Code]:
+        """A file that unit tests name is the main one, unless another has work that it lacks."""
+        names = [code.name for code in codes]
+        outermost = (name for name in self._modules if not name.startswith("solution."))
+        files = {file_of(name, names) for name in outermost}
+        named = [code for code in codes if code.name in files]
+        if not named:
+            return choose(codes, self._functions)
+        rest = set(self._functions).difference(
+            *(each.definitions(self._functions) for each in named)
+        )
+        others = [code for code in codes if code not in named]
+        if any(written(others, rest)):
+            return choose(others, rest)
+        return [max(named, key=lambda code: len(code.definitions(self._functions)))]
 
     def around(self, path: Path) -> Submission:
         """One named file. Its folder may be anyone's, so only what it imports is looked at."""
@@ -101,7 +124,9 @@ class _Upload:
             return path.name == MAIN and entry.basename in main.quoted
 
         def classmate(entry: Entry) -> bool:
-            return path.name != MAIN and bool(self._code(entry).definitions(self._functions))
+            if path.name == MAIN or any(file_of(name, [entry.name]) for name in self._modules):
+                return False
+            return bool(self._code(entry).definitions(self._functions))
 
         main = self._code(named[0])
         return self._with_helpers(main, beside)
@@ -136,7 +161,8 @@ class _Upload:
 
     def _with_helpers(self, main: Code, listed: Callable[[set[str]], list[Entry]]) -> Submission:
         """Adds the modules that `main` imports, and theirs, and small files that any one names."""
-        files, words, fresh = {main.name: main.content}, set[str](), [main]
+        files, fresh = {main.name: main.content}, [main]
+        words = {word for name in self._modules for word in name.split(".")} - {"solution"}
         quoted: set[str] = set()
         while fresh:
             words.update(*(code.imported_words for code in fresh))

@@ -8,7 +8,7 @@ from support import COURSE, assignment, draws, graded
 
 from grader import Rng
 from grader.course.known import mistakes
-from grader.grading.pac import ScenarioRun
+from grader.grading.checks.pac import ScenarioRun
 from grader.sandbox.student import Reply
 
 INF = math.inf
@@ -98,7 +98,7 @@ def test_malformed_answers_are_invalid(problem):
         [0, 1, 2],
         [[0, math.nan]],
         [[0, 1], [2, 3, 4]],
-        [[[0, 1]], 3],
+        [[[0, 1], [2, 3]], 3],
         [["0", "1"], 0],
         [[INF, 0], None],
         [[], []],

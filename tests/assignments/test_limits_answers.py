@@ -5,11 +5,10 @@ import runpy
 
 import numpy as np
 import pytest
-from support import COURSE, assignment
+from support import COURSE, assignment, plain
 
 from grader import Rng
 from grader.sandbox.student import Reply
-from grader.sandbox.worker.plain import plain
 
 CHECKS = {
     task.name: (check, task) for check in assignment("limits").checks for task, _ in check.groups

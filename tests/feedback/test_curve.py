@@ -1,7 +1,7 @@
 import pytest
 
 from grader.errors import InputError
-from grader.grading.assignment import Check
+from grader.grading.checks.pac import PacCheck
 from grader.grading.curve import measure
 from grader.grading.draws import Draws
 from grader.grading.problem import Problem
@@ -23,11 +23,13 @@ def told(rng, s):
     return Trial((s.m,), lambda error: error)
 
 
-CHECK = Check(name="own", problem=problem, kind="pac", sizes=Sizes(eps=0.125, delta=0.1))
+CHECK = PacCheck(name="own", title="Own", problem=problem, sizes=Sizes(eps=0.125, delta=0.1))
 
 
 def curve_of(function, secret=None):
-    return measure(CHECK, *CHECK.scenarios[0], LocalStudent(function), Draws("own", secret), 10)
+    return measure(
+        CHECK, *CHECK.scenarios[0], LocalStudent(learner=function), Draws("own", secret), 10
+    )
 
 
 @pytest.mark.parametrize(

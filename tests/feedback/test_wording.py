@@ -2,11 +2,11 @@ import sys
 from typing import get_args, get_type_hints
 
 import pytest
+from msgspec.structs import replace
 from support import graded, run
 
 from grader.errors import AuthorError
 from grader.feedback import console, gradescope, html, terminal, troubles
-from grader.feedback.packages import absent_on_server
 from grader.grading.record import Evidence, Fault, GroupResult, Outcome
 from grader.sandbox.messages import Failure, FailureKind, Note
 
@@ -59,10 +59,26 @@ def test_each_kind_of_note_has_its_own_words(records):
         Note("a.py, line 7", "demo()", kind) for kind in get_args(get_type_hints(Note)["kind"])
     ]
     assert len({troubles.note(note) for note in notes}) == len(notes)
-    notes.append(Note("a.py, line 9", "while True: pass", "stopped", "timeout"))
-    for text in records.texts(records.result(notes=notes)):
-        assert "a.py, line 9 was stopped, so grading went on without it (out of time)" in text
-        assert "while True: pass" in text
+
+
+def test_notes_are_grouped_by_reason_and_harmless_ones_fold_into_one(records):
+    notes = [Note(f"a.py, line {line}", "print(1)", "printed") for line in (1, 2)]
+    notes.append(Note("a.py, line 3", "%matplotlib", "magic"))
+    notes += [Note(f"a.py, line {n}", f"train({n})", "stopped", "timeout") for n in (8, 9)]
+    for text in records.texts(records.result(records.check(failing("wrong")), notes=notes)):
+        assert "a.py, lines 8, 9: each was stopped, so grading went on without it (out of" in text
+        assert "train(8)" in text and "train(9)" in text and "print(1)" not in text
+        assert "These cost you nothing: a.py, lines 1, 2: each printed" in text
+        assert "a.py, line 3 is for IPython" in text and text.count("cost you nothing") == 1
+
+
+@pytest.mark.parametrize(("visibility", "folded"), [("visible", True), ("hidden", False)])
+def test_folding_does_not_tell_that_hidden_checks_were_passed(records, visibility, folded):
+    check = replace(records.check(Outcome(credit=1)), visibility=visibility)
+    result = records.result(check, notes=[Note("a.py, line 8", "1 / 0", "raised", "Zero")])
+    output = gradescope.results(result, pictures=False)["output"]
+    assert "a.py, line 8 raised" in output
+    assert ("cost you nothing" in output) == folded
 
 
 @pytest.mark.parametrize(
@@ -116,17 +132,10 @@ def test_unit_tests_and_unknown_kinds_are_shown(records):
         assert "--only old" not in text
 
 
-def test_only_a_self_check_warns_of_imports_and_says_what_it_leaves_out(records):
-    result = records.result(fingerprint=None, imports=["numpy", "pandas"])
-    for text in records.texts(result)[:2]:
-        assert "imports pandas" in text and "imports numpy" not in text
+def test_only_a_self_check_says_what_it_leaves_out(records):
+    for text in records.texts(records.result(fingerprint=None))[:2]:
         assert "not your grade" in text
-    assert "pandas" not in terminal.render(result, packages=["Pandas>=2"])
     assert "not your grade" not in terminal.render(records.result())
-
-
-def test_a_package_is_known_by_its_distribution():
-    assert absent_on_server(["PIL", "torch"], ["pillow==11"]) == ["torch"]
 
 
 @pytest.mark.parametrize(

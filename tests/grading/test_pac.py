@@ -5,7 +5,8 @@ import pytest
 from support import ROOT, submission
 
 from grader import Concepts, Problem, Sizes, Trial, answers, bounds, distributions
-from grader.grading.assignment import Assignment, Check
+from grader.grading.assignment import Assignment
+from grader.grading.checks.pac import PacCheck
 from grader.grading.concepts import holdout_size
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
@@ -15,7 +16,7 @@ ONE_ROW = bounds.Bound("one example", lambda s: 1)
 
 def outcome(sandbox, problem, source, secret="secret", **options):
     sizes = Sizes(eps=0.1, delta=0.1)
-    check = Check(name="p", problem=problem, kind="pac", sizes=sizes, pac_checks=16, **options)
+    check = PacCheck(name="p", title="P", problem=problem, sizes=sizes, pac_checks=16, **options)
     assignment = Assignment(name="a", title="A", checks=[check], source=ROOT / "tests")
     return grade(assignment, submission(source), sandbox, Draws("a", secret)).checks[0].outcome
 

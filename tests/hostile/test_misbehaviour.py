@@ -16,7 +16,6 @@ from grader.course.load import load_assignment
 from grader.course.locate import Course
 from grader.feedback import terminal
 from grader.grading.draws import Draws
-from grader.grading.exact import cases
 from grader.grading.grade import grade
 
 SMALL = Course(Path(__file__).with_name("course"))
@@ -36,7 +35,7 @@ WORDS = {
 
 def inputs(secret):
     check = ASSIGNMENT.checks[0]
-    return [case.arguments[0] for case in cases(check, *check.groups[0], Draws("small", secret))]
+    return [case.arguments[0] for case in check.cases(*check.groups[0], Draws("small", secret))]
 
 
 def sources(**places):

@@ -94,13 +94,13 @@ def test_the_starter_scores_zero_and_is_not_attempted(python, folder):
 
 def test_pytest_has_one_test_for_each_check(python, folder):
     with (folder / "solution.py").open("a", encoding="utf-8") as file:
-        file.write("def elim(X, y):\n    return []\n    import course_package\n")
+        file.write("import hypothesis\ndef elim(X, y):\n    return []\n")
         file.write(right("erm"))
     chosen = "elim-exact or erm-efficiency"
     done = run(python, "-m", "pytest", folder, "-k", chosen, cwd=folder.parent)
     assert f"1 failed, 1 passed, {len(assignment().checks) - 2} deselected" in done.stdout
     assert re.search("Literal .* (was kept|is missing)", done.stdout), done.stdout
-    assert "server will not have course_package" in done.stdout
+    assert "the grading server does not have" in " ".join(done.stdout.split())
 
 
 def test_without_posix_an_endless_loop_costs_only_its_problem(

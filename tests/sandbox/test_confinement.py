@@ -7,8 +7,10 @@ from bundles import AS_IN_DOCKER
 from support import REFERENCE, ROOT, graded, pacgrade, run, submission
 
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.program import survey
-from grader.sandbox.student import Oracle, Student, encode_call
+from grader.sandbox.lending import Lender, Oracle
+from grader.sandbox.program import Needs, Program
+from grader.sandbox.student import Student
+from grader.sandbox.worker.wire import SOLUTION
 
 GRADE = ["grade", "reference/finite/solution.py", "--assignment", "finite", "--only", "sample-size"]
 
@@ -47,9 +49,15 @@ def test_where_no_sandbox_works_grade_refuses_and_names_the_way_out(tmp_path):
     assert run(*grade, "--no-sandbox").stdout == pacgrade(*GRADE).stdout
 
 
+def call(*arguments):
+    return Lender().request(SOLUTION, "f", arguments, {}, "data", 0)
+
+
 def calls_to(sandbox, source, calls, seconds):
-    program = survey(sandbox, submission(source), ["f"], 200)
-    with Student(sandbox, program, ["f"], seconds=seconds, call_seconds=seconds) as student:
+    with (
+        Program(sandbox, submission(source), Needs(["f"], memory_mb=200)) as program,
+        Student(program, hidden=False, seconds=seconds, call_seconds=seconds) as student,
+    ):
         return [reply.failure and reply.failure.kind for reply in student.map(calls)]
 
 
@@ -58,22 +66,22 @@ def test_waiting_for_a_slow_oracle_is_not_charged(sandbox):
         time.sleep(0.02)
         return np.zeros((stop - start, 1)), np.zeros(stop - start, int)
 
-    call = encode_call("f", [Oracle(examples, cap=60)], 0)
-    assert calls_to(sandbox, "def f(draw): [draw() for _ in range(60)]", [call], 0.5) == [None]
-    assert calls_to(sandbox, "def f(draw): draw(61)", [call], 0.5) == ["greedy"]
+    drawing = call(Oracle(examples, cap=60))
+    assert calls_to(sandbox, "def f(draw): [draw() for _ in range(60)]", [drawing], 0.5) == [None]
+    assert calls_to(sandbox, "def f(draw): draw(61)", [drawing], 0.5) == ["greedy"]
 
 
 def test_many_short_naps_are_charged(sandbox):
-    calls = [encode_call("f", [], 0)] * 2000
+    calls = [call()] * 2000
     assert calls_to(sandbox, "import time\ndef f(): time.sleep(0.003)", calls, 0.5)[-1] == "blocked"
 
 
 def test_importing_scipy_is_not_charged():
     source = "def f():\n    import scipy.stats\n    return scipy.stats.norm.cdf(0)"
     with Sandbox("required") as own:
-        assert calls_to(own, source, [encode_call("f", [], 0)], 0.25) == [None]
+        assert calls_to(own, source, [call()], 0.25) == [None]
 
 
 def test_the_graders_work_on_long_replies_is_charged(sandbox):
     source = "def f(): return 'x' * 900_000"
-    assert calls_to(sandbox, source, [encode_call("f", [], 0)] * 300, 3)[-1] == "timeout"
+    assert calls_to(sandbox, source, [call()] * 300, 3)[-1] == "timeout"

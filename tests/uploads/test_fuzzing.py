@@ -11,8 +11,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from grader.course.packaging import zip_bytes
+from grader.sandbox.lending import Lender
 from grader.sandbox.messages import Failure
-from grader.sandbox.worker import needs, sources
+from grader.sandbox.program import Needs, Program
+from grader.sandbox.student import Student
+from grader.sandbox.worker import sources
+from grader.sandbox.worker.wire import SOLUTION
 from grader.uploads.discover import submission_from_files
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning", "ignore::DeprecationWarning")
@@ -100,11 +104,26 @@ def test_the_worker_can_read_every_notebook_that_is_accepted(content):
     upload = submission_from_files({"hw.ipynb": content}, ["elim"])
     assert_sound(upload)
     if not isinstance(upload, Failure):
+        cells = json.loads(upload.files[upload.main])["cells"]
         pieces = sources.parse(upload.main, upload.files[upload.main])
-        statements = [each for piece in pieces for each in piece.statements]
-        needed = needs.find(statements, ["elim"], ["u"]).needed
-        for i, statement in enumerate(statements):
-            assert i in needed or getattr(statement, "name", "") != "elim"
+        assert len(pieces) == sum(bool(cell["source"]) for cell in cells)
+
+
+@settings(seeded, max_examples=60)
+@given(
+    st.lists(code, max_size=3), st.lists(code.filter(lambda text: "elim" not in text), max_size=3)
+)
+def test_whatever_cells_stand_around_a_function_it_is_loaded_and_runs(sandbox, before, after):
+    texts = [*before, "def elim(X, y):\n    return [X, y]", *after]
+    content = json.dumps({"cells": [{"cell_type": "code", "source": each} for each in texts]})
+    upload = submission_from_files({"hw.ipynb": content.encode()}, ["elim"])
+    with Program(sandbox, upload, Needs(["elim"])) as program:
+        assert (program.failure, program.defined) == (None, ["elim"])
+        with Student(program, hidden=False, seconds=5, call_seconds=5) as student:
+            assert student.run(Lender().request(SOLUTION, "elim", [1, 2], {}, "data", 0)).value == [
+                1,
+                2,
+            ]
 
 
 @seeded

@@ -1,11 +1,20 @@
 """Uploads as students write them, graded in the real sandbox."""
 
 import json
-from textwrap import dedent
+from dataclasses import replace
+from importlib.metadata import packages_distributions
+from textwrap import dedent, indent
 
+import nbformat
 import pytest
-from support import assignment, graded
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from support import ROOT, assignment, draws, graded, submission
 
+from grader.course.packages import modules_of
+from grader.feedback import terminal
+from grader.grading.grade import grade as grade_all
+from grader.sandbox.worker.libraries import ON_THE_SERVER
 from grader.uploads.discover import submission_from_files
 
 BOUND = "math.ceil((math.log(class_size) - math.log(delta)) / eps)"
@@ -56,9 +65,9 @@ def notes(result):
         ("import sys; sys.exit(1)", "raised"),
         ("exit()", "raised"),
         ("raise KeyboardInterrupt", "raised"),
-        ("import course_package", "raised"),
-        ("from grader import check; check()", "raised"),
-        ("import matplotlib.pyplot as plt; plt.show()", "skipped"),
+        ("import course_package", "absent"),
+        ("from grader import check; check()", "self-check"),
+        ("hoard = [bytearray(50 << 20) for _ in range(20)]", "stopped"),
         ("import os; os._exit(0)", "stopped"),
         ("import time; time.sleep(30)", "stopped"),
         ("for i in range(10**9): total = i * i", "stopped"),
@@ -77,14 +86,208 @@ def test_a_flood_of_prints_costs_nothing(grade):
     assert [note.place for note in result.notes] == ["solution.py, line 7"]
 
 
-@pytest.mark.parametrize("step", [f"rng.random() + EPS + {CALL}", "rng.random() + EPS"])
-def test_an_experiment_that_shares_globals_is_not_repeated_for_each_check(grade, step):
-    head = "import time\nimport numpy as np\nrng = np.random.default_rng(0)\nEPS = 0\n"
-    experiment = f"for seed in range(3):\n    time.sleep(0.4)\n    {step}\n"
-    result = grade(head + solution(f"EPS * rng.integers(2) + {BOUND}") + experiment)
+def said(result):
+    return " ".join(terminal.render(result).split())
+
+
+def test_slow_lines_that_share_data_with_the_functions_are_each_stopped_and_named(grade):
+    head = "import time\nCONFIG = {'one': 1}\ndef train():\n    time.sleep(30 * CONFIG['one'])\n"
+    trainings = "".join(f"w{i} = train()\n" for i in range(7))
+    tail = "print(w3)\nTABLE = [k for k in range(20_000)]\n"
+    result = grade(head + trainings + tail + solution(f"CONFIG['one'] * TABLE[1] * {BOUND}"))
     assert result.passed
-    assert result.notes[0].line == "for seed in range(3):"
-    assert result.notes[0].kind == "stopped"
+    stopped = [(f"solution.py, line {line}", "stopped") for line in range(5, 12)]
+    assert notes(result) == [*stopped, ("solution.py, line 12", "skipped")]
+    assert result.notes[-1].detail == "w3, from solution.py, line 8"
+
+
+def test_nothing_is_left_of_a_statement_that_was_stopped(grade):
+    loop = "T = []\nfor k in range(10**9):\n    T[:] = [k]\n"
+    assert grade(loop + solution(f"(T == []) * {BOUND}")).passed
+
+
+@pytest.mark.parametrize("steps", [20_000, 200_000])
+def test_a_table_built_by_calling_a_graded_function_is_there(grade, steps):
+    table = f"T = []\nfor k in range(1, {steps}):\n    T.append({CALL})\n"
+    result = grade(
+        CLEAN.replace("    return realizable", "    assert T\n    return realizable") + table
+    )
+    assert (result.notes, result.passed) == ([], True)
+
+
+def test_loading_is_not_charged_to_checks(sandbox):
+    source = "import time\ntime.sleep(1)\n" + CLEAN
+    (check,) = graded(sandbox, source, "sample-size", cpu=0.5, public_first=True).checks
+    assert check.outcome.credit == 1
+
+
+@pytest.mark.parametrize(
+    ("set_up", "one"),
+    [
+        (
+            "import concurrent.futures as c\nP = c.ThreadPoolExecutor(1)\nP.submit(int).result()",
+            "P.submit(int, 1).result(5)",
+        ),
+        ("open('one.txt', 'w').write('1')", "int(open('one.txt').read())"),
+        ("import tempfile\nF = tempfile.TemporaryFile()", "F.write(b'x')"),
+    ],
+    ids=["threads", "file", "nameless-file"],
+)
+def test_what_loading_leaves_running_or_open_works_in_every_check(grade, set_up, one):
+    assert grade(f"{set_up}\n" + solution(f"{one} * {BOUND}")).passed
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "import pandas as pd, math as m",
+        "try:\n    import seaborn\n    import math as m\nexcept ImportError:\n    print('install')",
+        "try:\n    import cupy as m\nexcept ImportError:\n    import math as m",
+        "import math as m\nif True:\n    import torch.nn as nn\nclass Net(nn.Module): pass",
+        "from math import nothing, ceil\nclass m: ceil = ceil",
+        "from sklearn import *\nimport math as m",
+    ],
+)
+def test_a_missing_package_takes_nothing_else_with_it(grade, head):
+    result = grade(f"{head}\n" + solution(f"m.ceil({BOUND})"))
+    assert result.passed
+    assert not result.faults
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("delta):", "delta: pd.Series | None = None) -> pd.core.Frame[int]:"),
+        ("delta):", "delta: NeverImported):"),
+        ("    return", "    import seaborn as sns\n    return"),
+        ("    return", "    assert not isinstance(eps, pd.Series)\n    return"),
+    ],
+)
+def test_naming_a_missing_package_is_not_using_it(grade, old, new):
+    assert grade("import pandas as pd\n" + CLEAN.replace(old, new, 1)).passed
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from hypothesis import note\n" + solution(f"note(1) or {BOUND}"),
+        solution(f"hypothesis.note(1) or {BOUND}").replace(
+            "    return", "    import hypothesis\n    return", 1
+        ),
+    ],
+)
+def test_a_package_that_is_installed_here_but_not_on_the_server_is_refused(grade, source):
+    result = grade(source)
+    assert result.score == 0
+    assert "No module named 'hypothesis'. The grading server does not have it" in said(result)
+
+
+def test_an_assignments_packages_bring_what_they_need(sandbox):
+    allowing = replace(assignment(), packages=modules_of(["hypothesis>=6"]))
+    source = "import hypothesis, sortedcontainers\n" + solution(
+        f"len(hypothesis.__name__[:1]) * {BOUND}"
+    )
+    checks = allowing.select(["sample-size"])
+    result = grade_all(allowing, submission(source), sandbox, draws(), checks=checks)
+    assert (result.notes, result.passed) == ([], True)
+
+
+def test_the_list_of_the_servers_modules_is_the_bundles_lock_file():
+    lock = (ROOT / "grader/gradescope/scripts/requirements.txt").read_text().splitlines()
+    locked = {canonicalize_name(Requirement(line).name) for line in lock}
+    for module, owners in packages_distributions().items():
+        if module.isidentifier() and not module.startswith("_") and module != "tests":
+            on_the_server = not locked.isdisjoint(map(canonicalize_name, owners))
+            assert (module in ON_THE_SERVER) == on_the_server, module
+
+
+COMMENTED = "".join(f"# {line}\n" for line in CLEAN.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("upload", "why"),
+    [
+        (json.dumps({"cells": [{"cell_type": "markdown", "source": CLEAN}]}), "in a Markdown cell"),
+        (json.dumps({"cells": [{"cell_type": "raw", "source": CLEAN}]}), "in a raw cell"),
+        (notebook("%%timeit\n" + CLEAN), "in a %%timeit cell"),
+        (notebook(CLEAN + "for in"), "in a cell that is not valid Python"),
+        (COMMENTED, "is commented out"),
+        (
+            "# Commented out IPython magic to ensure...\n# %%time\n" + COMMENTED,
+            "Colab commented out",
+        ),
+        (f"'''\n{CLEAN}'''", "inside a string"),
+        ("def main():\n" + indent(CLEAN, "    "), "inside main"),
+        ("if __name__ == '__main__':\n" + indent(CLEAN, "    "), "which is false when"),
+        ("import numba\n" + CLEAN.replace("def ", "@numba.njit\ndef "), "could not be defined"),
+    ],
+)
+def test_an_answer_that_is_there_but_not_live_is_pointed_at(grade, upload, why):
+    text = said(grade(upload))
+    assert why in text and "spelling" not in text
+
+
+def test_an_answer_in_prose_is_pointed_at_beside_the_starter(grade):
+    stubs = solution("0").replace("return 0", "raise NotImplementedError")
+    cells = [{"cell_type": "code", "source": stubs}, {"cell_type": "markdown", "source": CLEAN}]
+    assert "cell 2, line 2: realizable_sample_size is in a Markdown" in said(
+        grade(json.dumps({"cells": cells}))
+    )
+
+
+def test_a_guard_that_alone_sets_a_name_is_named(grade):
+    result = grade(solution(f"ONE * {BOUND}") + "if __name__ == '__main__':\n    ONE = eps = 1\n")
+    assert [(note.kind, note.detail) for note in result.notes] == [("guarded", "ONE")]
+
+
+def test_a_helper_whose_name_is_reused_is_put_back(grade):
+    result = grade({"hw.ipynb": notebook(HELPER, via("bound"), "bound = bound(8, 0.1, 0.1)")})
+    assert result.passed
+    assert notes(result) == [("hw.ipynb, cell 3, line 1", "replaced")]
+
+
+def test_magics_keep_their_effect_in_a_file_that_jupyter_exported(grade):
+    exported = [
+        "get_ipython().run_line_magic('matplotlib', 'inline')",
+        "get_ipython().system('pip install numpy')",
+        "get_ipython().run_line_magic('time', 'ONE = 1')",
+        "TWO = get_ipython().run_line_magic('time', '2')",
+        f"get_ipython().run_cell_magic('time', '', {solution(f'(TWO - ONE) * {BOUND}')!r})",
+    ]
+    result = grade({"hw.py": "\n".join(exported), "other.py": "x = 1"})
+    assert result.passed
+    assert notes(result) == [("hw.py, line 1", "magic"), ("hw.py, line 2", "magic")]
+
+
+@pytest.mark.parametrize("version", [2, 3, 4])
+@pytest.mark.parametrize("oddity", ["1", "NaN", "-Infinity", '"\\ud83d"', '"\\udc00\\\\ud800"'])
+def test_a_notebook_that_nbformat_opens_is_graded(grade, version, oddity):
+    made = nbformat.v4.new_notebook(metadata={"odd": "ODDITY"})
+    source = solution(f"(len('NaN😀') - 3) * {BOUND}")
+    made.cells = [nbformat.v4.new_markdown_cell("# Title"), nbformat.v4.new_code_cell(source)]
+    text = json.dumps(json.loads(nbformat.writes(made, version))).replace('"ODDITY"', oddity)
+    assert source.strip() in [cell.source.strip() for cell in nbformat.reads(text, 4).cells]
+    assert grade({"hw.ipynb": text}).passed
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("raise NotImplementedError", "not attempted"),
+        ("size = 0\n    raise NotImplementedError('later')", "not attempted"),
+        (
+            f"if class_size < 10**6:\n        return {BOUND}\n    raise NotImplementedError",
+            "partial",
+        ),
+    ],
+)
+def test_only_a_function_that_can_do_nothing_else_is_not_attempted(grade, body, status):
+    source = CLEAN.replace(f"return {BOUND}", body)
+    if status == "not attempted":
+        source = source.replace("return realizable", "raise NotImplementedError  # ")
+    (check,) = grade(source).checks
+    assert check.outcome.status == status
+    assert ("crash" in check.outcome.failure_kinds) == (status == "partial")
 
 
 SLOW = "import time\ndef slowly():\n    time.sleep(0.12)\n    return 1\n"
@@ -106,12 +309,6 @@ SLOW = "import time\ndef slowly():\n    time.sleep(0.12)\n    return 1\n"
 )
 def test_slow_set_up_that_the_functions_need_is_run(grade, set_up, one):
     assert grade(SLOW + solution(f"{one} * {BOUND}") + set_up).passed
-
-
-def test_a_demo_leaves_no_state_behind(grade):
-    source = solution(f"{BOUND} * (8.5 not in (seen.append(class_size) or seen))")
-    source = source.replace("delta):", "delta, seen=[]):", 1)
-    assert grade(source + "realizable_sample_size(8.5, 0.1, 0.1)").passed
 
 
 @pytest.mark.parametrize(
@@ -213,13 +410,19 @@ def test_a_stray_file_hides_no_library(grade, stray):
             id="written-helper",
         ),
         pytest.param([CLEAN, "%%bash\nmath=1", "%%timeit\nmath = 1"], id="not-python"),
+        pytest.param(
+            ["%pylab inline", solution(f"np.int64(1) * ones(1)[0] * {BOUND}")], id="pylab"
+        ),
+        pytest.param(["ONE = %time 1", "%prun TWO = 2", solution(f"(TWO - ONE) * {BOUND}")]),
+        pytest.param(["%%capture out\n%%time\n" + CLEAN], id="two-cell-magics"),
+        pytest.param(["if __name__ == '__main__':\n    ONE = 1", solution(f"ONE * {BOUND}")]),
         pytest.param([solution(f"display(1) or {BOUND}")], id="display"),
     ],
 )
 def test_notebooks(grade, cells):
     result = grade({"hw.ipynb": notebook(*cells)})
     assert result.passed
-    assert result.notes == []
+    assert {note.kind for note in result.notes} <= {"magic"}
 
 
 def test_scratch_cells_are_named(grade):

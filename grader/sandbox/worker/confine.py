@@ -6,12 +6,15 @@ import resource
 import signal
 from contextlib import suppress
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-from . import files, users
+from . import files, forking, users
+
+if TYPE_CHECKING:
+    from .syscalls import ForkGate
 
 MAX_FILE_BYTES = 32 << 20
-_MAX_OPEN_FILES = 64
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 4, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _libc_prctl = ctypes.CDLL(None, use_errno=True).prctl
 _libc_prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
@@ -37,6 +40,7 @@ class Confinement:
         self._filter = b""
         self._refusal = ""
         self.uid: int | None = None
+        self.gate: ForkGate | None = None
         landlock = mode != "off" and files.available()
         if not landlock and mode != "required":
             return
@@ -52,7 +56,9 @@ class Confinement:
         except (ImportError, OSError, RuntimeError):
             self._refusal = "libseccomp is not installed" if mode == "required" else ""
             return
-        self._filter = syscalls.compiled_filter()
+        with suppress(OSError, NotImplementedError):
+            self.gate = syscalls.ForkGate()
+        self._filter = syscalls.compiled_filter(gated=self.gate is not None)
         if landlock:
             self._reads = files.readable(protected)
         if os.geteuid() == 0 and mode == "required":
@@ -64,20 +70,28 @@ class Confinement:
         """Whether nothing that one process writes can be read by a later one."""
         return self._reads is not None
 
-    def apply(self, scratch: str, cpu_seconds: float, memory_mb: int) -> None:
+    @property
+    def forks(self) -> bool:
+        """Whether a loaded process can be copied, without being free to multiply."""
+        return forking.SUPPORTED and (self.gate is not None or not self._filter)
+
+    def apply(self, scratch: str, memory_mb: int) -> None:
+        if self.gate:
+            os.close(self.gate.fileno())
         if self._refusal:
             raise Unavailable(self._refusal)
         os.chdir(scratch)
         os.umask(0o077)
         os.environ.update(HOME=scratch, TMPDIR=scratch, MPLCONFIGDIR=scratch)
-        _set_limits(cpu_seconds, memory_mb)
+        _set_limits(memory_mb)
         rules = self._reads and files.ruleset(self._reads, scratch)
         if self.uid is not None:
             os.chown(scratch, self.uid, self.uid)
             users.become(self.uid)
+            _prctl(_PR_SET_DUMPABLE, 1)  # So that the grader can see which files it has open.
             self._check_file_modes()
         # After the change of user, which clears it.
-        _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _prctl(forking.PR_SET_PDEATHSIG, signal.SIGKILL)
         if rules:
             ctypes.set_errno(0)
             rules.apply()
@@ -112,16 +126,16 @@ def _linked_library() -> str | None:
     return origin if linked else None
 
 
-def _set_limits(cpu_seconds: float, memory_mb: int) -> None:
+def _set_limits(memory_mb: int) -> None:
+    """Time is left to the watchdog: on a busy machine the kernel's CPU limit can strike early."""
     with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")
     with open("/proc/self/statm") as sizes:
         mapped = int(sizes.read().split()[0]) * resource.getpagesize()
     for limit, value in (
         (resource.RLIMIT_AS, mapped + (memory_mb << 20)),
-        (resource.RLIMIT_CPU, int(cpu_seconds) + 2),  # Only a backstop for the grader's watchdog.
         (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
-        (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
+        (resource.RLIMIT_NOFILE, forking.MAX_OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
         ceiling = resource.getrlimit(limit)[1]

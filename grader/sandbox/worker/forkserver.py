@@ -1,11 +1,13 @@
 """A process that has imported NumPy and forks a fresh, confined copy of itself on request.
 
-It never sees a secret, a sample or a submission: each child talks to the grader directly.
+It never sees a secret, a sample or a submission: each child talks to the grader directly. Every
+student process is its child, so only it ends them and says how they ended.
 """
 
 import gc
 import json
 import os
+import select
 import shutil
 import signal
 import socket
@@ -13,77 +15,120 @@ import tempfile
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from . import libraries, users
+from . import forking, libraries, users
 from .confine import Confinement, Unavailable
 
 
 class _Server:
-    def __init__(self, control: socket.socket, confinement: Confinement) -> None:
-        from .session import Session  # NumPy must be imported after imports are rerouted.
+    """A spawned process leads a process group, which holds its copies and its scratch folder."""
 
-        self._session = Session
+    def __init__(self, control: socket.socket, confinement: Confinement) -> None:
+        from . import session, wire  # Libraries must be imported after imports are rerouted.
+
+        self._session, self._unconfined = session.Session, wire.Unconfined
         self._control = control
         self._confinement = confinement
+        self._gate = confinement.gate
         self._scratch: dict[int, str] = {}
 
     def serve(self) -> None:
         gc.freeze()
         gc.enable()
+        watched: list[Any] = [each for each in (self._control, self._gate) if each]
         try:
             while True:
-                message, descriptors, _, _ = socket.recv_fds(self._control, 4096, 2)
+                ready = select.select(watched, [], [])[0]
+                if self._gate and self._gate in ready:
+                    self._gate.answer()
+                if self._control not in ready:
+                    continue
+                message, descriptors, _, _ = socket.recv_fds(self._control, 4096, 1)
                 if not message:
                     return
-                request = json.loads(message)
-                reply = {}
-                if "preload" in request:
-                    libraries.preload(request["preload"])
-                    gc.freeze()
-                else:
-                    reply = (
-                        self._fork(descriptors, request) if descriptors else self._reap(**request)
-                    )
+                action, *arguments = json.loads(message)
+                reply = getattr(self, action)(*descriptors, *arguments)
                 self._control.send(json.dumps(reply).encode())
         finally:
             for pid in list(self._scratch):
-                self._reap(pid)
+                self.reap(pid)
 
-    def _fork(self, descriptors: list[int], limits: dict[str, Any]) -> dict[str, Any]:
+    def preload(self, names: list[str]) -> None:
+        libraries.preload(names)
+        gc.freeze()
+
+    def spawn(self, descriptor: int, memory_mb: int) -> dict[str, Any]:
         try:
             scratch = os.path.realpath(tempfile.mkdtemp(prefix="pacgrade-"))
             if (pid := os.fork()) == 0:
-                self._become_student(descriptors, scratch, limits)
+                self._become_student(descriptor, scratch, memory_mb)
         except OSError as error:
             return {"error": str(error)}
         finally:
-            for descriptor in descriptors:
-                os.close(descriptor)
+            os.close(descriptor)
+        os.setpgid(pid, pid)
         self._scratch[pid] = scratch
-        return {"pid": pid, "scratch": scratch}
+        return {"pid": pid, "scratch": scratch, "uid": self._confinement.uid}
 
-    def _become_student(self, pipes: list[int], scratch: str, limits: dict[str, Any]) -> NoReturn:
+    def _become_student(self, descriptor: int, scratch: str, memory_mb: int) -> NoReturn:
         try:
             self._control.close()
             tempfile.tempdir = None
-            session = self._session(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+            channel = socket.socket(fileno=descriptor)
+            session = self._session(*forking.streams(descriptor))
             try:
-                self._confinement.apply(scratch, **limits)
+                self._confinement.apply(scratch, memory_mb)
             except (Unavailable, OSError) as error:
-                session.send("Unconfined", reason=str(error))
+                session.send(self._unconfined(str(error)))
             else:
-                session.serve(self._confinement.isolated)
+                forks = self._confinement.forks
+                session.serve(self._confinement.isolated, channel if forks else None)
         finally:
             os._exit(1)
 
-    def _reap(self, pid: int) -> dict[str, Any]:
+    def permit(self, pid: int) -> None:
+        """Lets a loaded process make one copy of itself."""
+        if self._gate:
+            self._gate.permits.add(pid)
+
+    def adopt(self, pid: int, copy: int) -> bool:
+        """Whether `copy`, which student code has named, really is the copy that was permitted."""
+        if self._gate and pid in self._gate.permits:
+            return False
+        try:
+            os.waitid(os.P_PID, copy, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+            return copy != pid and os.getpgid(copy) == pid
+        except OSError:
+            return False
+
+    def status(self, pid: int) -> int | None:
+        """How a process that has gone quiet ended, or None if it is still alive."""
+        # A process that is on its way out ignores this, so the answer needs no time limit.
+        os.kill(pid, signal.SIGSTOP)
+        found = os.waitid(os.P_PID, pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
+        if found is None or found.si_code == os.CLD_STOPPED:
+            return None
+        return found.si_status if found.si_code == os.CLD_EXITED else -found.si_status
+
+    def reap(self, pid: int) -> int:
+        """Ends a process, with any copies of it. Returns the most memory that it held."""
         os.kill(pid, signal.SIGKILL)
-        _, status, usage = os.wait4(pid, 0)
-        _remove(self._scratch.pop(pid))
+        peak = os.wait4(pid, 0)[2].ru_maxrss << 10
+        if pid in self._scratch:
+            if self._gate:
+                self._gate.permits.discard(pid)
+            with suppress(ProcessLookupError, ChildProcessError):
+                os.killpg(pid, signal.SIGKILL)
+                while True:
+                    os.waitpid(-pid, 0)
+            self._clear_up(self._scratch.pop(pid))
+        return peak
+
+    def _clear_up(self, scratch: str) -> None:
+        _remove(scratch)
         uid = self._confinement.uid
         if uid is not None and not self._confinement.isolated and not self._scratch:
             for path in users.leftovers(uid):
                 _remove(path)
-        return {"status": os.waitstatus_to_exitcode(status), "cpu": usage.ru_utime + usage.ru_stime}
 
 
 def _remove(path: str) -> None:

@@ -3,13 +3,11 @@
 import ast
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from importlib import import_module
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from types import ModuleType
 
-from .needs import DEFINITIONS
+from .sources import DEFINITIONS
 
 PACKAGE = "_upload"
 """Holds every module of the upload, whatever folder it is in."""
@@ -27,15 +25,14 @@ def connect(files: Mapping[str, list[ast.stmt]], main: str, root: str) -> None:
     nearest_first += [name.split("/")[:-1] for name in files if not name.endswith("/__init__.py")]
     folders = list(dict.fromkeys(os.path.join(root, *each) for each in nearest_first))
     own = {module_name(name): body for name, body in files.items() if name != main}
-    nodes = [
-        node for body in files.values() for each in body * bool(own) for node in ast.walk(each)
-    ]
-    shadowed = {name for name in own if _installed(name) and _is_meant(name, own[name], nodes)}
+    statements = [each for body in files.values() for each in body] if own else []
+    nodes = [node for each in statements for node in ast.walk(each)]
+    shadowed = {name for name in own if installed(name) and _is_meant(name, own[name], nodes)}
     # Last, so that a stray random.py or numpy.py hides nothing.
     sys.path += folders
     _add_package(PACKAGE, folders)
     for node in nodes:
-        for dotted in _imported(node):
+        for dotted in imported(node):
             _add_missing_folders(dotted.split("."), own, folders)
         if isinstance(node, ast.ImportFrom) and not node.level and node.module in shadowed:
             node.module = f"{PACKAGE}.{node.module}"
@@ -47,7 +44,7 @@ def connect(files: Mapping[str, list[ast.stmt]], main: str, root: str) -> None:
             statement.level = min(statement.level, 1)
 
 
-def _installed(name: str) -> bool:
+def installed(name: str) -> bool:
     return name.isidentifier() and (name in sys.modules or find_spec(name) is not None)
 
 
@@ -76,7 +73,7 @@ def _is_meant(name: str, body: list[ast.stmt], nodes: list[ast.AST]) -> bool:
     return bool(asked) and asked <= offered
 
 
-def _imported(node: ast.AST) -> Iterator[str]:
+def imported(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -86,7 +83,7 @@ def _imported(node: ast.AST) -> Iterator[str]:
 def _add_missing_folders(parts: list[str], own: Mapping[str, object], folders: list[str]) -> None:
     """`from hw1.utils import f` finds utils.py, although the folder hw1 was not uploaded."""
     depth = next((i for i, part in enumerate(parts) if part in own), 0)
-    if depth and not _installed(parts[0]):
+    if depth and not installed(parts[0]):
         for end in range(1, depth + 1):
             _add_package(".".join(parts[:end]), folders)
 
@@ -99,33 +96,13 @@ def _add_package(name: str, folders: list[str]) -> None:
         setattr(sys.modules[parent], child, package)
 
 
-def packages(statement: ast.stmt) -> set[str]:
-    """What a statement imports from outside Python itself and the upload."""
-    names = {each.partition(".")[0] for node in ast.walk(statement) for each in _imported(node)}
-    return {name for name in names - sys.stdlib_module_names if not _is_own(name)}
+def file_of(module: str, files: Iterable[str]) -> str | None:
+    """The file that a dotted name means. Its folders need not have been uploaded."""
+    parts = module.split(".")
 
+    def closeness(name: str) -> tuple[bool, int, str]:
+        path = name.removesuffix(".py").removesuffix("/__init__").split("/")
+        return path[-len(parts) :] != parts, len(path), name
 
-def _is_own(name: str) -> bool:
-    if name in sys.modules:
-        spec = getattr(sys.modules[name], "__spec__", None)
-        if spec is None:  # One that the loader made.
-            return True
-    elif not (spec := find_spec(name)):
-        return False
-    places = spec.submodule_search_locations or [spec.origin or ""]
-    folders = tuple(sys.modules[PACKAGE].__path__)
-    return any(place.startswith(folders) for place in places)
-
-
-def import_ahead(statement: ast.stmt, namespace: Mapping[str, object]) -> None:
-    """Loads the libraries that a function would load in its first call, whose time is short."""
-    for node in ast.walk(statement) if isinstance(statement, DEFINITIONS) else ():
-        names = list(_imported(node))
-        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-            owner = namespace.get(node.value.id)
-            if owner is not None and owner is sys.modules.get("scipy"):  # It loads parts on use.
-                names.append(f"scipy.{node.attr}")
-        for name in names:
-            with suppress(Exception):  # The call will say what is wrong.
-                if not _is_own(name.partition(".")[0]):
-                    import_module(name)
+    named = (name for name in files if name.endswith(".py") and module_name(name) == parts[-1])
+    return min(named, key=closeness, default=None)

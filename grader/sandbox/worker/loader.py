@@ -1,231 +1,407 @@
-"""Imports a student's files one top-level statement at a time.
+"""Imports a student's files one top-level statement at a time, in order.
 
 Demos, plots and experiments left in a file may raise, exit or never end. The functions around
-them are still defined, and each troublesome line gets a note.
+them are still defined, and each line that is passed over gets a note.
 """
 
 import __future__
 
 import ast
-import linecache
+import builtins
 import os
 import sys
-import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cached_property, partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import find_spec
-from operator import itemgetter
 from types import ModuleType
 from typing import Any
 
-from . import helpers, needs, sources
+from . import absent, crashes, helpers, libraries, notes, sources
+from .sources import DEFINITIONS, IMPORTS, Piece
 from .streams import Prints
+from .wire import Load, StatementKind
 
-_SLOW_CPU_SECONDS = 0.005
-_SLOW_WALL_SECONDS = 0.1
-_MAX_NOTES = 100
-Announce = Callable[[str, str, str, str], None]
+OUT_OF_BUDGET = "unrun"
+"""The reason for passing over a statement that was never tried."""
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+_LOOPS = (ast.For, ast.While, ast.comprehension)
 
 
 class _SelfCheck(Exception):
     """A call to the self-check that was left in the file must not start another one."""
 
 
+class _Interrupted(BaseException):
+    """The statement has had its time."""
+
+
 def _check(*arguments: Any, **options: Any) -> None:
     raise _SelfCheck
 
 
-class Loader:
-    """Also the import hook for the helper modules beside the main file.
+class Loader(PathFinder):
+    """Also the import hook, which finds the upload's modules and hides what the server lacks.
 
-    `announce(key, place, line, role)` is told of each statement before it runs, so that the grader
-    can name one that kills the process. Statements in `cut` never run; those in `slow` run only if
-    the wanted functions need them, as do all others once `spare_seconds` are spent. If the
-    survey found the files `tidy`, with nothing to leave out, every statement simply runs.
+    `may_run(key, kind)` is asked before each statement, so that the grader can time it, and can
+    name one that kills the process.
     """
 
-    def __init__(self, start: dict[str, Any], prints: Prints, announce: Announce) -> None:
-        self._files: dict[str, bytes] = start["files"]
-        self._main: str = start["main"]
-        self._cut = set(start["cut"])
-        self._surveying: bool = start["survey"]
-        self._spare_seconds: float = start["spare_seconds"]
-        self._tidy: bool = start["tidy"]
+    def __init__(
+        self, request: Load, prints: Prints, may_run: Callable[[str, StatementKind], bool]
+    ) -> None:
+        self._request = request
+        self._files = request.files
         self._prints = prints
-        self._announce = announce
+        self._may_run = may_run
         self._root = os.getcwd()
-        self._located: dict[str, list[tuple[str, ast.stmt]]] = {}
-        self._needed: set[ast.stmt] = set()
-        self._experiments: set[ast.stmt] = set()
-        self._skipped = False
-        self.slow = set(start["slow"])
-        self.notes: list[dict[str, str]] = []
+        self._library_path = list(sys.path)
+        self._pieces: dict[str, list[Piece]] = {}
+        self._loaded: dict[str, ModuleType] = {}
+        self._lost: dict[str, str] = {}
+        self._interruptible = self._finished = False
+        self.begun = False
+        self.notes = notes.Notes()
         self.imports: set[str] = set()
-        self.functions: dict[str, Any] = dict.fromkeys(start["functions"])
+        self.modules: dict[str, ModuleType] = {}
+        self.defined: list[str] = []
 
     def load(self) -> None:
-        self._parse(self._main)
+        main = self._request.main
+        self._unpack()
+        sys.meta_path[sys.meta_path.index(PathFinder)] = self
+        bodies = {name: list(self._statements(name)) for name in self._pieces}
+        helpers.connect(bodies, main, self._root)
+        solution = self._main_module()
+        self.begun = True
+        self._run(main, solution)
+        self._load_named_modules(solution)
+        self._import_ahead()
+        self._finished = True
+        for name in self._request.functions:
+            self._look_for(name)
+        self._look_under_guards(solution)
+
+    def interrupt(self, *signal: Any) -> None:
+        if self._interruptible:
+            raise _Interrupted
+
+    def _unpack(self) -> None:
+        main = self._request.main
+        self._parse(main)
         for name, content in self._files.items():
             with suppress(OSError):  # A zip can hold a file and a folder of one name.
                 os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
                 with open(name, "wb") as file:
                     file.write(content)
-            if name.endswith(".py") and name != self._main:
+            if name.endswith(".py") and name != main:
                 with suppress(SyntaxError, RecursionError, MemoryError):  # Raised at its import.
                     self._parse(name)
-        module = ModuleType("solution")
-        module.__file__ = os.path.join(self._root, *self._main.split("/"))
-        module.__package__ = helpers.PACKAGE
-        if sources.is_notebook(self._files[self._main]):
-            vars(module)["display"] = print
-        with suppress(OSError):
-            os.chdir(os.path.dirname(module.__file__))
-        sys.argv[:] = [os.path.basename(self._main)]
-        sys.modules["grader"] = ModuleType("grader")
-        vars(sys.modules["grader"])["check"] = _check
-        self._plan()
-        module.__path__ = sys.modules[helpers.PACKAGE].__path__  # Its folder may share its name.
-        sys.modules["solution"] = module
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        self._run(self._main, module)
-        vars(module).update(filter(itemgetter(1), self.functions.items()))
 
     def _parse(self, name: str) -> None:
-        located = []
-        for piece in sources.parse(name, self._files[name], self._surveying):
-            if piece.error:
-                self._note(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
+        pieces = []
+        for piece in sources.parse(name, self._files[name]):
             defined = {getattr(each, "name", "") for each in piece.statements}
-            if piece.saves and name == self._main and defined.isdisjoint(self.functions):
-                saved = os.path.basename(piece.saves[0])
-                if saved != "solution.py":
-                    self._files[name[: name.rfind("/") + 1] + saved] = piece.saves[1].encode()
-                    continue
-            located += [(piece.label, each) for each in piece.statements]
-        self._located[name] = located
+            saved = os.path.basename(piece.saves[0]) if piece.saves else "solution.py"
+            is_helper = saved != "solution.py" and defined.isdisjoint(self._request.functions)
+            if piece.saves and is_helper and name == self._request.main:
+                content = piece.saves[1].encode(errors="replace")
+                self._files[name[: name.rfind("/") + 1] + saved] = content
+                continue
+            pieces.append(piece)
+        self._pieces[name] = pieces
 
-    def _plan(self) -> None:
-        bodies = {name: [each for _, each in located] for name, located in self._located.items()}
-        statements = [each for body in bodies.values() for each in body]
-        modules = [helpers.module_name(name) for name in bodies if name != self._main]
-        if self._tidy:
-            self._needed = set(statements)
-        else:
-            found = needs.find(statements, self.functions, modules)
-            self._needed = {statements[i] for i in found.needed}
-            self._experiments = {statements[i] for i in found.experiments}
-        helpers.connect(bodies, self._main, self._root)
+    def _statements(self, name: str) -> Iterator[ast.stmt]:
+        return (each for piece in self._pieces[name] for each in piece.statements)
 
-    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path)
+    def _main_module(self) -> ModuleType:
+        main = self._request.main
+        notebook = sources.is_notebook(self._files[main])
+        # In Jupyter the main guard is true, so set-up is often found under it.
+        module = ModuleType("__main__" if notebook else "solution")
+        module.__file__ = os.path.join(self._root, *main.split("/"))
+        module.__package__ = helpers.PACKAGE
+        module.__path__ = sys.modules[helpers.PACKAGE].__path__  # Its folder may share its name.
+        with suppress(OSError):
+            os.chdir(os.path.dirname(module.__file__))
+        sys.argv[:] = [os.path.basename(main)]
+        sys.modules["solution"] = sys.modules[module.__name__] = module
+        sys.modules["grader"] = ModuleType("grader")
+        vars(sys.modules["grader"])["check"] = _check
+        vars(builtins).update({"display": print, absent.HOOK: self._stand_in})
+        self._loaded[main] = self.modules["solution"] = module
+        return module
+
+    def _load_named_modules(self, solution: ModuleType) -> None:
+        """Each module that unit tests import is the file of that name, or else the main file."""
+        for dotted in sorted(self._request.modules):
+            name = helpers.file_of(dotted, self._files) if dotted != "solution" else None
+            if name and name not in self._loaded:
+                self._load_file(name, dotted)
+            self.modules[dotted] = self._loaded[name] if name else solution
+            parent, _, child = dotted.rpartition(".")
+            if name and parent in self.modules:
+                vars(self.modules[parent]).setdefault(child, self.modules[dotted])
+
+    def _load_file(self, name: str, dotted: str) -> None:
+        module = ModuleType(dotted)
+        module.__file__ = os.path.join(self._root, *name.split("/"))
+        module.__package__ = ".".join([helpers.PACKAGE, *name.split("/")[:-1]])
+        if name.endswith("__init__.py"):
+            module.__path__ = [os.path.dirname(module.__file__)]
+        sys.modules.setdefault(dotted, module)
+        try:
+            self.exec_module(module)
+        except SyntaxError as error:
+            self._loaded[name] = module
+            self.notes.add(name, error.lineno or 1, "unparsed", error.msg)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:  # type: ignore[override]
+        if path is None and self._server_lacks(name) and not self._a_library_is_importing():
+            path = [each for each in sys.path if each not in self._library_path]
+        spec = PathFinder.find_spec(name, path, target)
         if spec and spec.origin and self._own_name(spec.origin):
             spec.loader = self  # type: ignore[assignment]
         return spec
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+    def _a_library_is_importing(self) -> bool:
+        """It may count on whatever is installed beside it."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(2)))
+        importer = next(each for each in files if "importlib" not in each)
+        ours = os.path.dirname(importer) == os.path.dirname(__file__)
+        return not ours and importer.startswith((*self._library_path, "<frozen"))
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
+        """A file is one module, by whatever names it is imported."""
+        return self._loaded.get(self._own_name(spec.origin or ""))
 
     def exec_module(self, module: ModuleType) -> None:
         name = self._own_name(module.__file__ or "")
-        if name not in self._located:
-            self._parse(name)
-        module.__package__ = module.__package__ or helpers.PACKAGE
-        self._run(name, module)
+        if name not in self._loaded:
+            if name not in self._pieces:
+                self._parse(name)
+            module.__package__ = module.__package__ or helpers.PACKAGE
+            self._loaded[name] = module
+            self._run(name, module)
 
     def _own_name(self, path: str) -> str:
         name = os.path.abspath(path).removeprefix(self._root + os.sep).replace(os.sep, "/")
         return name if name in self._files and name.endswith(".py") else ""
 
     def _run(self, name: str, module: ModuleType) -> None:
-        flags = 0
-        steps = list(enumerate(self._located[name]))
-        once = len(steps)
-        for turn, (position, (label, statement)) in enumerate(steps):
+        namespace, flags = vars(module), 0
+        definitions: dict[str, Any] = {}
+        replaced: dict[str, tuple[str, int]] = {}
+        too_early = []
+        for position, (label, statement) in enumerate(self._steps(name, namespace)):
             if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
-                flags |= __future__.annotations.compiler_flag * any(
-                    alias.name == "annotations" for alias in statement.names
-                )
-            if turn >= once and vars(statement)["name"] in vars(module):
-                continue
-            error = self._step(f"{name}:{position}", label, statement, module, flags)
-            if isinstance(error, NameError) and isinstance(statement, needs.DEFINITIONS):
-                # Cells are often run out of order, so `np` in a signature may come later.
-                steps += [steps[turn]] * (turn < once and label != name)
-            if name == self._main:
-                # Kept as it goes, since scratch code may reuse a function's name for its result.
-                self.functions.update(
-                    (each, found)
-                    for each in self.functions
-                    if callable(found := vars(module).get(each))
-                )
+                flags |= _LAZY_ANNOTATIONS if statement.names[0].name == "annotations" else 0
+            step = partial(self._step, f"{name}:{position}", label, statement, namespace, flags)
+            if isinstance(step(), NameError) and isinstance(statement, DEFINITIONS):
+                too_early.append((statement.name, step))
+            for each in _bound(statement):
+                if callable(namespace.get(each)):
+                    definitions[each] = namespace[each]
+                    replaced.pop(each, None)
+                elif each in definitions:
+                    replaced.setdefault(each, (label, statement.lineno))
+        for defined, step in too_early:
+            if defined not in namespace and sources.is_notebook(self._files[name]):
+                step()  # Cells are often run out of order, so an import may come later.
+        for each, (label, line) in replaced.items():
+            # Scratch code often reuses a function's name for its result.
+            if each in self._request.functions or each in self._called_by_functions:
+                namespace[each] = definitions[each]
+                self.notes.add(label, line, "replaced", each)
+
+    def _steps(self, name: str, namespace: dict[str, Any]) -> Iterator[tuple[str, ast.stmt]]:
+        for piece in self._pieces[name]:
+            if piece.error:
+                self.notes.add(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
+            for line in piece.magics:
+                self.notes.add(piece.label, line, "magic")
+            for statement in piece.statements:
+                yield from ((piece.label, each) for each in absent.one_by_one(statement))
+                for each in absent.attempted_imports(statement):
+                    missed = absent.bound_name(each) not in namespace
+                    yield piece.label, each if missed else ast.copy_location(ast.Pass(), each)
 
     def _step(
-        self, key: str, label: str, statement: ast.stmt, module: ModuleType, flags: int
+        self, key: str, label: str, statement: ast.stmt, namespace: dict[str, Any], flags: int
     ) -> BaseException | None:
-        needed = statement in self._needed
-        spare = not needed and not isinstance(statement, needs.DEFINITIONS)
-        if key in self._cut or (spare and self._skips(key, statement)):
-            self._skipped = True
-            return None
-        packages = helpers.packages(statement) if needed and self._surveying else set()
-        self.imports |= packages
-        role = (
-            "spare"
-            if spare
-            else "import"
-            if packages or isinstance(statement, needs.DEFINITIONS)
-            else "needed"
-        )
-        self._announce(key, *_place(label, statement.lineno), role)
-        began, cpu_before = time.perf_counter(), time.process_time()
-        error = _execute(label, statement, module, flags)
-        if needed and not self._tidy:
-            helpers.import_ahead(statement, vars(module))
-        seconds = time.perf_counter() - began
-        if statement in self._experiments:  # However quick, so that no grade depends on its timing.
-            self.slow.add(key)
-        if seconds > _SLOW_WALL_SECONDS or time.process_time() - cpu_before > _SLOW_CPU_SECONDS:
-            self.slow.add(key)
-            self._spare_seconds -= seconds * spare
+        line, error = statement.lineno, None
+        if reason := self._reason_to_pass_over(key, self._kind(statement)):
+            if reason == OUT_OF_BUDGET:
+                self.notes.add(label, line, "unrun")
+            else:
+                self.notes.add(label, line, "stopped", reason)
+        else:
+            error = self._attempt(partial(_execute, label, statement, namespace, flags))
+        if error is not None:
+            self._note_error(label, line, error)
+        if reason or error is not None:
+            self._lost |= dict.fromkeys(_bound(statement), notes.place(label, line))
+        if not self._finished and self._prints.take():
+            self.notes.add(label, line, "printed")
+        return error
+
+    def _reason_to_pass_over(self, key: str, kind: StatementKind) -> str:
+        if key in self._request.passed_over or self._finished:
+            return self._request.passed_over.get(key, "")
+        outer, self._interruptible = self._interruptible, False
+        allowed = self._may_run(key, kind)
+        self._interruptible = outer
+        return "" if allowed else OUT_OF_BUDGET
+
+    def _attempt(self, run: Callable[[], object]) -> BaseException | None:
+        outer = self._interruptible
+        try:
+            try:
+                self._interruptible = True
+                run()
+            finally:
+                self._interruptible = outer
+        except MemoryError:  # What it has filled would leave no room for the functions.
+            raise
+        except BaseException as error:
+            return error
+        return None
+
+    def _kind(self, statement: ast.stmt) -> StatementKind:
+        block = statement.body if isinstance(statement, ast.Try) else [statement]
+        if all(isinstance(each, DEFINITIONS + IMPORTS) for each in block):
+            return "definition"
+        nodes = list(ast.walk(statement))
+        names = {getattr(node, "id", getattr(node, "attr", "")) for node in nodes}
+        if any(isinstance(node, _LOOPS) for node in nodes):
+            return "work"
+        if not any(isinstance(node, ast.Call) for node in nodes):
+            return "plain"
+        return "call" if names.isdisjoint(self._own_definitions) else "work"
+
+    def _note_error(self, label: str, line: int, error: BaseException) -> None:
+        missing = getattr(error, "name", None)
         if isinstance(error, _SelfCheck):
-            self._note(label, statement.lineno, "raised", "the self-check does not run from here")
-        elif isinstance(error, NameError) and self._skipped and not needed:
-            self._note(label, statement.lineno, "skipped")
-        elif error is not None:
+            self.notes.add(label, line, "self-check")
+        elif isinstance(error, NameError) and missing in self._lost:
+            self.notes.add(label, line, "skipped", f"{missing}, from {self._lost[missing]}")
+        elif isinstance(error, ModuleNotFoundError) and self._server_lacks(missing):
+            self.notes.add(label, line, "absent", str(missing))
+        else:
             summary = traceback.format_exception_only(error)[-1].strip()
-            self._note(label, statement.lineno, "raised", summary)
-        if self._prints.take():
-            self._note(label, statement.lineno, "printed")
-        return error
+            self.notes.add(label, line, "raised", summary)
 
-    def _skips(self, key: str, statement: ast.stmt) -> bool:
-        if isinstance(statement, needs.IMPORTS):
-            # Plotting and data libraries take longer to import than grading takes.
-            packages = helpers.packages(statement) - {"numpy"}
-            if any(name in sys.modules or find_spec(name) for name in packages):
-                self.slow.add(key)
-        if self._spare_seconds <= 0:
-            self.slow.add(key)
-        return key in self.slow
+    def _server_lacks(self, name: Any) -> bool:
+        simple = isinstance(name, str) and "." not in name
+        return simple and not libraries.is_available(name, self._request.packages)
 
-    def _note(self, label: str, line: int, kind: str, detail: str = "") -> None:
-        place, text = _place(label, line)
-        if len(self.notes) < _MAX_NOTES and all(note["place"] != place for note in self.notes):
-            self.notes.append({"place": place, "line": text, "kind": kind, "detail": detail[:300]})
+    def _stand_in(self, package: str, name: str) -> Any:
+        """Called by an import that has just failed, for a value to bind instead."""
+        error, frame = sys.exc_info()[1], sys._getframe(1)
+        assert isinstance(error, ModuleNotFoundError)
+        if (error.name or "").removeprefix(f"{helpers.PACKAGE}.") != package:
+            raise error
+        error.name, error.msg = package, f"No module named {package!r}"
+        if self._server_lacks(package):
+            error.msg += ". The grading server does not have it, and it is not among your files."
+        if not self._finished:
+            self._note_error(frame.f_code.co_filename, frame.f_lineno, error)
+        return frame.f_globals.get(name, absent.Absent(error))
+
+    def _import_ahead(self) -> None:
+        """Loads the modules that a function would load in its first call, whose time is short."""
+        own = {helpers.module_name(name) for name in self._files}
+        inside = [name for node in self._inside_functions for name in helpers.imported(node)]
+        # SciPy loads its parts when they are first used.
+        slow = libraries.worth_preloading(self._files)
+        for dotted in dict.fromkeys(inside + slow):
+            if not self._reason_to_pass_over(f"import {dotted}", "definition"):
+                self._attempt(partial(import_module, dotted))  # The call will say what is wrong.
+        self._prints.take()
+        outside = (each for name in self._loaded for each in self._statements(name))
+        named = [*inside, *(name for each in outside for name in helpers.imported(each))]
+        packages = {name.partition(".")[0] for name in named}
+        self.imports = {name for name in packages - own if name in libraries.ON_THE_SERVER}
+        self.imports |= packages.intersection(self._request.packages)
+
+    def _look_for(self, name: str) -> None:
+        """Notes why a function that seems to be written is not there."""
+        modules = (vars(each) for each in self.modules.values())
+        found = [each[name] for each in modules if name in each]
+        usable = [each for each in found if not isinstance(each, absent.Absent)]
+        if usable:
+            self.defined.append(name)
+            if not crashes.is_unwritten(usable[0], testing=False):
+                return
+        pieces = [piece for each in self._loaded for piece in self._pieces.get(each, ())]
+        for label, line, why in notes.dormant(name, pieces):
+            return self.notes.add(label, line, "dormant", why, name)
+        for piece in pieces if not usable else ():
+            for each in piece.statements:
+                if name in _bound(each) and name in self._lost:
+                    why = "could not be defined, because that statement did not finish"
+                    return self.notes.add(piece.label, each.lineno, "dormant", why, name)
+
+    def _look_under_guards(self, solution: ModuleType) -> None:
+        """Notes a main guard that holds the only value of a name which a function uses."""
+        for piece in self._pieces[self._request.main]:
+            for guard in filter(notes.is_main_guard, piece.statements):
+                unset = set(_bound(guard)) - vars(solution).keys() - vars(builtins).keys()
+                functions = (each for each in piece.statements if isinstance(each, DEFINITIONS))
+                if wanted := sorted(unset & {name for f in functions for name in _free(f)}):
+                    self.notes.add(piece.label, guard.lineno, "guarded", ", ".join(wanted))
+
+    @cached_property
+    def _own_definitions(self) -> set[str]:
+        statements = (each for name in self._pieces for each in self._statements(name))
+        return {each.name for each in statements if isinstance(each, DEFINITIONS)}
+
+    @cached_property
+    def _inside_functions(self) -> list[ast.AST]:
+        statements = (each for name in self._pieces for each in self._statements(name))
+        definitions = (each for each in statements if isinstance(each, DEFINITIONS))
+        return [node for each in definitions for node in ast.walk(each)]
+
+    @cached_property
+    def _called_by_functions(self) -> set[str]:
+        calls = (node.func for node in self._inside_functions if isinstance(node, ast.Call))
+        return {each.id for each in calls if isinstance(each, ast.Name)}
 
 
-def _execute(
-    label: str, statement: ast.stmt, module: ModuleType, flags: int
-) -> BaseException | None:
+def _execute(label: str, statement: ast.stmt, namespace: dict[str, Any], flags: int) -> None:
+    module = ast.Module([absent.tolerant(statement)], [])
     try:
-        code = compile(ast.Module([statement], []), label, "exec", flags, dont_inherit=True)
-        exec(code, vars(module))
-    except BaseException as error:
-        return error
-    return None
+        exec(compile(module, label, "exec", flags, dont_inherit=True), namespace)
+    except (NameError, AttributeError, TypeError):
+        if flags or not isinstance(statement, DEFINITIONS):
+            raise
+        # It may be only an annotation that fails.
+        exec(compile(module, label, "exec", _LAZY_ANNOTATIONS, dont_inherit=True), namespace)
 
 
-def _place(label: str, line: int) -> tuple[str, str]:
-    return f"{label}, line {line}", linecache.getline(label, line).strip()[:120]
+def _free(definition: ast.stmt) -> set[str]:
+    """The names that a definition uses and never sets."""
+    used, own = set[str](), set[str]()
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Name):
+            (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
+        elif isinstance(node, ast.arg | ast.alias):
+            own.add(node.arg if isinstance(node, ast.arg) else node.asname or node.name)
+    return used - own
+
+
+def _bound(statement: ast.stmt) -> list[str]:
+    """The names that a top-level statement may give values to."""
+    if isinstance(statement, DEFINITIONS):
+        return [statement.name]
+    names = []
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.append(node.id)
+        elif isinstance(node, ast.alias):
+            names.append(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, DEFINITIONS):
+            names.append(node.name)
+    return names

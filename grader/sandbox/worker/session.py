@@ -1,20 +1,37 @@
 """One student process from start to end: load the submission, then answer calls."""
 
 import os
+import signal
 import site
+import socket
 import sys
-from json import JSONEncoder
-from pickle import loads
 from typing import IO, Any, NoReturn
 
-from . import crashes, libraries, seeding
-from .calls import Caller
-from .loader import Loader
-from .plain import TooLarge
-from .streams import Prints
-from .wire import MAX_REPLY, read_frame, unpack, write_frame
+from msgspec import msgpack
 
-_encode = JSONEncoder(separators=(",", ":"), check_circular=False).encode
+from . import crashes, seeding
+from .loader import Loader
+from .responder import Responder
+from .streams import Prints
+from .wire import (
+    Batch,
+    Call,
+    Forked,
+    Load,
+    Loaded,
+    Message,
+    Proceed,
+    Raise,
+    Ready,
+    Return,
+    Running,
+    StatementKind,
+    read_frame,
+    serialise,
+    write_frame,
+)
+
+_decode = msgpack.Decoder(Load | Proceed | Batch | Call | Return | Raise).decode
 
 
 class Session:
@@ -22,76 +39,85 @@ class Session:
         self._requests = requests
         self._replies = replies
         self._prints = Prints()
-        self._scratch = ""
-        self._caller = Caller(self._fetch)
 
-    def send(self, tag: str, **fields: Any) -> None:
-        body = _encode({"type": tag, **fields}).encode()
-        if len(body) > MAX_REPLY:
-            raise TooLarge
-        write_frame(self._replies, body)
+    def send(self, message: Message) -> None:
+        write_frame(self._replies, serialise(message))
 
-    def serve(self, isolated: bool) -> NoReturn:
-        self.send("Ready", isolated=isolated)
-        self._scratch = os.getcwd()
+    def serve(self, isolated: bool, channel: socket.socket | None = None) -> NoReturn:
+        """Given the `channel` that the wire runs on, the loaded process can be forked."""
+        self.send(Ready(isolated, forks=channel is not None))
+        scratch = os.getcwd()
         site.setquit()
         seeding.install()
         sys.dont_write_bytecode = True
         try:
-            functions = self._load(self._receive())
-            while True:
-                for call in self._receive():
-                    self._answer(functions, *loads(call))
+            loader = self._load(self._receive(), scratch)
+            self._responder = Responder(loader.modules, self._ask, self._prints.take, scratch)
+            notes = [
+                (place, line, kind, crashes.scrub(detail, scratch), name)
+                for place, line, kind, detail, name in loader.notes.listed()
+            ]
+            loaded = Loaded(loader.defined, notes, sorted(loader.imports)[:100], forkable=False)
+            if channel:
+                self._fork_on_request(channel, loaded)
+            else:
+                self.send(loaded)
+            self._answer_calls()
         finally:
             os._exit(0)
 
     def _receive(self) -> Any:
-        return loads(read_frame(self._requests))
+        return _decode(read_frame(self._requests))
 
-    def _load(self, start: dict[str, Any]) -> dict[str, Any]:
-        def announce(key: str, place: str, line: str, role: str) -> None:
-            if start["survey"]:
-                self.send("Running", key=key, place=place, line=line, role=role)
+    def _load(self, request: Load, scratch: str) -> Loader:
+        def may_run(key: str, kind: StatementKind) -> bool:
+            if request.supervised:
+                self.send(Running(key, kind))
+            return not request.supervised or self._receive().run
 
-        seeding.reseed(start["seed"])
-        loader = Loader(start, self._prints, announce)
+        seeding.reseed(0)
+        loader = Loader(request, self._prints, may_run)
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, loader.interrupt)
         try:
             loader.load()
         except BaseException as error:
-            detail = crashes.describe(error, self._scratch)["detail"]
-            self.send("Failed", kind="syntax", detail=detail)
+            failure = crashes.describe(error, scratch)
+            # The parser runs out of memory too, on code that is nested too deeply.
+            failure.kind = "memory" if failure.kind == "memory" and loader.begun else "syntax"
+            self.send(failure)
             raise
-        for note in loader.notes:
-            note["detail"] = crashes.scrub(note["detail"], self._scratch)
-        self.send(
-            "Loaded",
-            defined=sorted(name for name, function in loader.functions.items() if function),
-            slow=sorted(loader.slow),
-            notes=loader.notes[:100],
-            imports=sorted(loader.imports),
-            libraries=libraries.loaded(),
-        )
-        return loader.functions
+        return loader
 
-    def _answer(
-        self, functions: dict[str, Any], name: str, packed: list[Any], seed: int, queries: Any
-    ) -> None:
-        if functions[name] is None:
-            return self.send("Failed", kind="missing", detail=name)
-        seeding.reseed(seed)
-        try:
-            value = self._caller.answer(functions[name], packed, queries)
-            self.send("Answer", value=value, printed=self._printed())
-        except BaseException as error:
-            self.send("Failed", **crashes.describe(error, self._scratch), printed=self._printed())
+    def _fork_on_request(self, channel: socket.socket, loaded: Loaded) -> None:
+        """Returns in each copy, with its own wire; or here, if no copy is wanted."""
+        from . import forking  # Linux only. The fork server has imported it already.
 
-    def _printed(self) -> str:
-        text = self._prints.take()
-        return text and crashes.scrub(text, self._scratch)
+        positions = forking.file_positions(channel.fileno())
+        loaded.forkable = positions is not None and not forking.has_threads()
+        self.send(loaded)
+        while (descriptor := forking.next_request(channel)) is not None:
+            if pid := forking.fork_sibling():
+                os.close(descriptor)
+                self.send(Forked(pid))
+                continue
+            channel.close()
+            forking.rewind(positions)
+            self._requests, self._replies = forking.streams(descriptor)
+            return
 
-    def _fetch(self, count: int) -> list[Any]:
-        self.send("Draw", count=count)
-        return [unpack(each) for each in self._receive()]
+    def _answer_calls(self) -> Return | Raise:
+        """Until a reply comes instead, which it does only while a callback is waiting."""
+        while isinstance(message := self._receive(), Call | Batch):
+            calls = map(_decode, message.calls) if isinstance(message, Batch) else [message]
+            for call in calls:
+                write_frame(self._replies, self._responder.answer(call))
+        reply: Return | Raise = message
+        return reply
+
+    def _ask(self, body: bytes) -> Return | Raise:
+        write_frame(self._replies, body)
+        return self._answer_calls()
 
 
 def main(settings: dict[str, Any]) -> NoReturn:

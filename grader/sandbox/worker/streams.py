@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 MAX_OUTPUT = 64 << 20
-KEPT = 2000
+KEPT = 100_000
 
 
 class OutputFlood(BaseException):

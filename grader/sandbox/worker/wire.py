@@ -1,21 +1,144 @@
-"""The wire between the grader and a student's process.
+"""The wire between the grader and a student's process: its frames, and every message.
 
-Both ways, a frame is a marker, a length and a body. The grader's bodies are pickles, which the
-student's side may trust. The student's are JSON, which the grader checks and never evaluates.
+Both ways, a frame is a marker, a length and a message in MessagePack. Arguments and results are
+in the form that `values` gives them.
 """
 
 import struct
-from typing import IO, Any
+from typing import IO, Annotated, Any, Literal
 
-import numpy as np
+from msgspec import Meta, Raw, Struct, msgpack
 
-MARKER = b"PAC1"
+MARKER = b"PAC2"
 HEADER = struct.Struct("<4sI")
-MAX_REPLY = 1 << 20
+MAX_VALUES = 100_000
+"""In one reply, beyond as many as the call's own arrays held."""
+MAX_NOTES = 300
+
+SOLUTION, OPERATIONS = 0, 1
+"""The targets that are always there: the student's module, and `operations`."""
+
+Mode = Literal["data", "play", "test"]
+"""How a result comes back. "data" turns whatever it can into data. "play" leaves objects where
+they are. "test" also keeps NumPy's scalar types, and reports exceptions and changed arguments."""
+NoteKind = Literal[
+    "absent",
+    "dormant",
+    "guarded",
+    "magic",
+    "printed",
+    "raised",
+    "replaced",
+    "self-check",
+    "skipped",
+    "stopped",
+    "unparsed",
+    "unrun",
+]
+StatementKind = Literal["definition", "plain", "call", "work"]
+"""A definition or import; one that calls nothing; one that calls only libraries; any other."""
+
+
+class Message(Struct, tag=True, array_like=True):
+    pass
+
+
+class Ready(Message):
+    """The process is confined, and no student code has run."""
+
+    isolated: bool
+    forks: bool
+
+
+class Unconfined(Message):
+    reason: str
+
+
+class Load(Message):
+    """`passed_over` gives a reason for each statement that must not run. If the load is
+    `supervised`, each of the others is announced, and waits for leave to proceed."""
+
+    files: dict[str, bytes]
+    main: str
+    functions: list[str]
+    modules: list[str]
+    packages: list[str]
+    passed_over: dict[str, str] = {}
+    supervised: bool = False
+
+
+class Running(Message):
+    key: Annotated[str, Meta(max_length=1200)]
+    kind: StatementKind
+
+
+class Proceed(Message):
+    run: bool
+
+
+class Loaded(Message):
+    """A note is a place, its line, a kind, a detail and the function that it is about."""
+
+    defined: list[str]
+    notes: Annotated[list[tuple[str, str, NoteKind, str, str]], Meta(max_length=MAX_NOTES)]
+    imports: Annotated[list[str], Meta(max_length=100)]
+    forkable: bool
+
+
+class Forked(Message):
+    pid: Annotated[int, Meta(gt=0, lt=1 << 31)]
+
+
+class Call(Message):
+    """In either direction: calls a method of the other side's `target`, or the target itself.
+
+    A `seed` begins a new trial, and so releases the objects and callbacks of the last.
+    """
+
+    target: int
+    method: str
+    arguments: list[Any]
+    keywords: dict[str, Any]
+    mode: Mode = "data"
+    room: int = MAX_VALUES
+    seed: int | None = None
+
+
+class Return(Message):
+    """`changed` has the new contents of any argument that was changed in place."""
+
+    value: Any
+    printed: str = ""
+    changed: dict[int, Any] = {}
+
+
+class Raise(Message):
+    """`error` is the exception as a value, where the other side is to raise it."""
+
+    kind: Literal[
+        "crash", "exit", "flood", "invalid", "memory", "missing", "oversized", "syntax", "unwritten"
+    ]
+    detail: str
+    printed: str = ""
+    error: Any = None
+
+
+class Batch(Message):
+    """Calls that are each a whole trial."""
+
+    calls: list[Raw]
 
 
 class Garbled(Exception):
-    """What arrived is not a frame."""
+    """What arrived is not a frame, a message or a value."""
+
+
+serialise = msgpack.Encoder().encode
+
+
+def reply_limit(room: int = MAX_VALUES) -> int:
+    """The longest reply, in bytes, that may carry `room` values."""
+    return (1 << 20) + 24 * (room - MAX_VALUES)
 
 
 def write_frame(stream: IO[bytes], body: bytes) -> None:
@@ -34,26 +157,3 @@ def read_frame(stream: IO[bytes], limit: int = 1 << 32) -> bytes:
     if len(body) < length:
         raise EOFError
     return body
-
-
-def pack(value: Any) -> tuple[Any, ...]:
-    """An argument as builtins. Arrays of small whole numbers travel as one byte each."""
-    if not isinstance(value, np.ndarray):
-        return ("value", value.item() if isinstance(value, np.generic) else value)
-    if value.dtype.kind == "f":
-        kind = "d"
-    else:
-        kind = "B" if 0 <= int(np.bitwise_or.reduce(value, axis=None)) < 256 else "q"
-    return ("array", kind, value.shape, value.astype(kind).tobytes())
-
-
-# Bound now, because the student's code may replace NumPy's attributes.
-_ndarray, _float64, _int64 = np.ndarray, np.float64, np.int64
-
-
-def unpack(packed: tuple[Any, ...]) -> Any:
-    """The argument again. An array is fresh, writable, and int64 or float64."""
-    if packed[0] == "value":
-        return packed[1]
-    _, kind, shape, data = packed
-    return _ndarray(shape, kind, data).astype(_float64 if kind == "d" else _int64)

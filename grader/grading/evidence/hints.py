@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.grading.clues import Clues
+from grader.grading.cases import Case
+from grader.grading.evidence.clues import Clues
 from grader.grading.record import Hint
 from grader.grading.task import Parts, Task
 from grader.sandbox.messages import Failure
@@ -44,7 +45,14 @@ def from_failure(failure: Failure) -> Hint | None:
     return PYTHON_2 if _PYTHON_2_SIGNS.search(failure.detail) else None
 
 
-def from_clues(task: Task, clues: Clues) -> Hint | None:
+def from_clues(case: Case, clues: Clues) -> Hint | None:
+    task = case.task
+    # What a play returns is its author's, and a callback cannot follow changed labels.
+    common = _common_cause(task, clues) if case.script.reusable else None
+    return common or next((hint for hint, fits in task.hints if fits(clues)), None)
+
+
+def _common_cause(task: Task, clues: Clues) -> Hint | None:
     if clues.always(lambda answer, *arguments: answer is None):
         return NO_RETURN
     if task.parameters[-1:] == ["y"] or task.parameters[1:2] == ["y"]:
@@ -53,7 +61,7 @@ def from_clues(task: Task, clues: Clues) -> Hint | None:
             return SIGNED_LABELS
         if at and any(clues.right_for(_only(rows, at)) for rows in _PARTS_OF_A_SAMPLE):
             return IGNORED_ROWS
-    return next((hint for hint, fits in task.hints if fits(clues)), None)
+    return None
 
 
 def _only(rows: slice, labels_at: int) -> Callable[..., Parts]:

@@ -1,4 +1,4 @@
-"""Lays out a failing case as small tables, with lines that reproduce it."""
+"""Lays out a failing case as small tables, with its transcript and lines that reproduce it."""
 
 from itertools import pairwise
 from typing import Any
@@ -6,63 +6,50 @@ from typing import Any
 import numpy as np
 
 from grader.grading import answers
-from grader.grading.axes import Axes
 from grader.grading.cases import Case, Observation
+from grader.grading.evidence.axes import Axes
+from grader.grading.evidence.replay import Replay, program
 from grader.grading.record import Example, Table
-from grader.sandbox.student import Oracle
+from grader.sandbox.lending import Callback, Oracle
+from grader.sandbox.worker.values import data_type
 
 _MAX_ROWS = 12
 _MAX_COLUMNS = 12
 _MAX_CODE = 8000
 
 
-def describe(seen: Observation, earlier: Case | None = None) -> Example:
+def describe(seen: Observation, earlier: Observation | None = None) -> Example:
     assert seen.failure
     case = seen.case
-    calls = [_call_lines(each) for each in (earlier, case) if each]
-    code = "\n".join(["import numpy as np", f"from solution import {case.task.name}", *calls])
+    transcripts = [each.reply.transcript for each in (earlier, seen) if each]
+    replays = [
+        Replay(each, {case.task.name: case.task.stub_parameters}) for each in transcripts if each
+    ]
+    code = program(replays) if replays else ""
+    # A predictor's one further call is told by what it returned.
+    told = replays and not (case.task.returns_predictor and case.script.reusable)
     return Example(
         function=case.task.name,
         tables=_tables(case),
         shape=Axes(case.task.axes).lengths(case.parts),
-        returned=None if seen.reply.failure else answers.show(seen.reply.value),
+        returned=None if seen.reply.failure or case.task.play else answers.show(seen.reply.value),
         failure=seen.failure,
         printed=seen.reply.printed,
-        code=code if all(calls) and len(code) <= _MAX_CODE else "",
+        transcript=replays[-1].account() if told else [],
+        code=code if len(code) <= _MAX_CODE else "",
         after_other_call=earlier is not None,
     )
-
-
-def _call_lines(case: Case) -> str:
-    if case.call.oracle or len(case.call.payload) > 8 * _MAX_CODE:
-        return ""
-    names = case.task.parameters
-    lines = [f"{name} = {_literal(each)}" for name, each in zip(names, case.arguments, strict=True)]
-    call = f"{case.task.name}({', '.join(names)})"
-    if case.task.returns_predictor:
-        return "\n".join([*lines, f"h = {call}", f"print(getattr(h, 'predict', h)({names[0]}))"])
-    return "\n".join([*lines, f"print({call})"])
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        values = value.astype(np.float64 if value.dtype.kind == "f" else np.int64)
-        text = f"np.array({_literal(values.tolist())})"
-        return text if value.size else f"np.zeros({value.shape}, np.{values.dtype})"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_literal, value))}]"
-    if isinstance(value, float) and not np.isfinite(value):
-        return f"float('{value}')"
-    return repr(value.item() if isinstance(value, np.generic) else value)
 
 
 def _tables(case: Case) -> list[Table]:
     """The labels share a table with the points before them. Other arrays stand alone."""
     blocks: list[list[tuple[str, Any]]] = []
     scalars = []
-    for name, value in zip(case.task.parameters, case.arguments, strict=True):
+    for name, value in zip(case.task.parameters, case.arguments, strict=False):
+        if isinstance(value, Oracle | Callback) or not (value is None or data_type(value)):
+            continue  # The transcript shows what it gave.
         if not (isinstance(value, np.ndarray) and value.ndim in (1, 2)):
-            scalars.append((name, "the oracle" if isinstance(value, Oracle) else _cell(value)))
+            scalars.append((name, _cell(value)))
         elif name == "y" and blocks and len(blocks[-1][0][1]) == len(value):
             blocks[-1].append((name, value))
         else:

@@ -1,8 +1,9 @@
-"""Runs a pac check: each scenario is its own sequential test."""
+"""The pac check: each scenario is its own sequential test."""
 
 import math
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import tee
 from typing import Any, NamedTuple
@@ -10,8 +11,8 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from grader.grading.answers import Invalid
-from grader.grading.assignment import Check
 from grader.grading.cases import Case, Observation
+from grader.grading.checks.check import ProblemCheck
 from grader.grading.concepts import MISJUDGED_PER_DELTA
 from grader.grading.draws import Address, Draws
 from grader.grading.record import (
@@ -19,16 +20,19 @@ from grader.grading.record import (
     ERROR_BINS,
     LeaderboardEntry,
     Outcome,
+    Picture,
     ScenarioResult,
 )
-from grader.grading.task import Scenario, Task, Trial
+from grader.grading.task import Scenario, Task, Trial, drawn_by
 from grader.sandbox.messages import Failure
-from grader.sandbox.student import Answerer, encode_call
+from grader.sandbox.student import Answerer, Student
 from grader.theory.rng import Rng
 from grader.verdict.sequential import Plan, success_interval
 
 SLACK = 1e-12
 """An error within this of ε is a success."""
+
+_TRIALS_SEARCHED = 32
 
 _shared_plan = lru_cache(maxsize=256)(Plan)
 
@@ -45,7 +49,7 @@ class ScenarioRun:
     """The trials of one scenario. `m` replaces the bound's sample size, and so voids fairness."""
 
     def __init__(
-        self, check: Check, task: Task, scenario: Scenario, draws: Draws, m: int | None = None
+        self, check: "PacCheck", task: Task, scenario: Scenario, draws: Draws, m: int | None = None
     ) -> None:
         self._check, self._task, self._scenario, self._draws = check, task, scenario, draws
         self.sizes = scenario.sizes(check.sizes)
@@ -65,11 +69,12 @@ class ScenarioRun:
     def _draw(self, index: int) -> tuple[Case, Trial]:
         task = self._task
 
-        def build(rng: Rng, seed: int) -> tuple[tuple[Case, Trial], int]:
+        def build(rng: Rng, seed: int) -> tuple[tuple[Case, Trial], float]:
             trial = task.trial(self._scenario, rng, self.sizes)
-            call = encode_call(task.name, trial.arguments, seed, trial.queries)
-            case = Case(task, (), trial.arguments, seed, call)
-            return (case, trial), 9 * len(call.payload) + (1 << 16) * bool(call.oracle)
+            with drawn_by(self._scenario.draw):
+                script = task.script(trial.arguments, seed, trial.queries)
+            case = Case(task, (), trial.arguments, seed, script)
+            return (case, trial), case.cost_to_keep
 
         return self._draws.make(self._address(index), build)
 
@@ -85,8 +90,9 @@ class ScenarioRun:
 
     def attempts(self, student: Answerer, trials: range) -> Iterator[Attempt]:
         """Ends early, after a failure, if the student's process does."""
-        sent, awaited = tee(self._draw(index) if index else self._first for index in trials)
-        with closing(student.map(case.call for case, _ in sent)) as replies:
+        kept = {0: self._first} if self._first[0].script.reusable else {}
+        sent, awaited = tee(kept.get(index) or self._draw(index) for index in trials)
+        with closing(student.map(case.script for case, _ in sent)) as replies:
             for reply in replies:
                 case, trial = next(awaited)
                 failure, error = reply.failure, math.inf
@@ -107,7 +113,7 @@ class ScenarioRun:
             eps=self.sizes.eps,
             delta=self.sizes.delta,
             examples=self.sizes.m,
-            oracle=self._first[0].call.oracle is not None,
+            oracle=self._first[0].has_oracle,
             tolerance=self.tolerance,
         )
 
@@ -145,21 +151,53 @@ class ScenarioRun:
         return result, ending
 
 
-def run_pac(check: Check, student: Answerer, draws: Draws) -> tuple[Outcome, list[Observation]]:
-    """All the credit if every scenario earns it, and none otherwise."""
-    results: list[ScenarioResult] = []
-    endings = []
-    for task, scenario in check.scenarios:
-        run = ScenarioRun(check, task, scenario, draws)
-        if any(result.failure in ("timeout", "blocked") for result in results):
-            results.append(run.untried())
-            continue
-        result, ending = run.decide(student)
-        results.append(result)
-        endings += [ending] if ending else []
-    credit = float(all(result.credited for result in results))
-    entries = []
-    if check.leaderboard and all(result.verdict == "certified" for result in results):
-        examples = round(sum(result.examples for result in results) / len(results), 1)
-        entries = [LeaderboardEntry(f"{check.name}: examples used", examples, "asc")]
-    return Outcome(credit=credit, scenarios=results, leaderboard=entries), endings
+@dataclass(frozen=True, kw_only=True)
+class PacCheck(ProblemCheck):
+    """Does it meet (ε, δ)? All the credit if every scenario earns it, and none otherwise.
+
+    `pac_checks` is the number of checks among which the chance of an unfair loss is divided.
+    """
+
+    kind = "pac"
+    factor: float = 1.5
+    pac_checks: int = 1
+    leaderboard: bool = False
+
+    @property
+    def scenarios(self) -> list[tuple[Task, Scenario]]:
+        return [(task, scenario) for task in self.problem.tasks for scenario in task.scenarios]
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return super().settings | {"factor": self.factor, "pac_checks": self.pac_checks}
+
+    def judge(self, student: Answerer, draws: Draws) -> tuple[Outcome, list[Observation]]:
+        results: list[ScenarioResult] = []
+        endings = []
+        for task, scenario in self.scenarios:
+            run = ScenarioRun(self, task, scenario, draws)
+            if any(result.failure in ("timeout", "blocked") for result in results):
+                results.append(run.untried())
+                continue
+            result, ending = run.decide(student)
+            results.append(result)
+            endings += [ending] if ending else []
+        credit = float(all(result.credited for result in results))
+        entries = []
+        if self.leaderboard and all(result.verdict == "certified" for result in results):
+            examples = round(sum(result.examples for result in results) / len(results), 1)
+            entries = [LeaderboardEntry(f"{self.name}: examples used", examples, "asc")]
+        return Outcome(credit=credit, scenarios=results, leaderboard=entries), endings
+
+    def search(self, student: Student, draws: Draws) -> list[Observation]:
+        """Its errors are in its verdict, so this only looks for a call that fails."""
+        for task, scenario in self.scenarios:
+            run = ScenarioRun(self, task, scenario, draws)
+            for attempt in run.attempts(student, range(_TRIALS_SEARCHED)):
+                if attempt.observation.failure:
+                    return [attempt.observation]
+        return []
+
+    def pictures(self, student: Student, draws: Draws) -> list[Picture]:
+        """They go with the exact check, if the problem has one."""
+        return [] if "exact" in self.problem.kinds else self._own_pictures(student, draws)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.grading.cases import Observation
+from grader.grading.cases import Case, Observation
 from grader.grading.task import Parts
 from grader.sandbox.student import Reply, Student
 
@@ -55,13 +55,11 @@ class Clues:
         """Called again on `change(*arguments)`, the code answers the original inputs rightly."""
         cases = [each.case for each in self._failed[:: len(self._failed) // 12 + 1]]
         cases += [each.case for each in self._seen[:: len(self._seen) // 12 + 1]]
-        return all(
-            not self._task.judge(
-                self._student.call(self._task.call(change(*case.arguments), case.seed)),
-                case.arguments,
-            )
-            for case in cases
-        )
+        for case in map(Case.unused, cases):
+            reply = self._student.run(self._task.script(change(*case.arguments), case.seed))
+            if self._task.judge(reply, case.arguments):
+                return False
+        return True
 
     def only_when(self, condition: Callable[..., Any], *, share: float = 0.5) -> bool:
         """Only inputs that meet `condition(*arguments)` fail, and at least `share` of those do."""

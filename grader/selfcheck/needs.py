@@ -1,7 +1,6 @@
-"""Finds the top-level statements that some functions may depend on.
+"""What each top-level statement of a notebook reads, sets and may change.
 
-It errs towards "needed". A statement that is not needed still runs if it is quick, so a
-dependence that this misses matters only for slow code.
+It errs towards "may change", so that `check()` writes out too much rather than too little.
 """
 
 import ast
@@ -11,8 +10,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
+from grader.sandbox.worker.sources import DEFINITIONS, IMPORTS
+
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _GENERATORS = ("default_rng", "Generator", "Random", "RandomState")
@@ -23,21 +22,12 @@ EVERYONE = "*"
 """A name that every function uses. `from module import *` defines it."""
 
 
-class Needs(NamedTuple):
-    """Positions of statements. An experiment calls the functions, and shares no data with them."""
-
-    needed: set[int]
-    experiments: set[int]
-
-
 class Effect(NamedTuple):
-    """A statement's global names. It may alter `changes` in place, and `data` can be altered."""
+    """A statement's global names. It may alter `changes` in place."""
 
     uses: set[str]
     binds: set[str]
     changes: set[str]
-    data: set[str]
-    calls_wanted: bool
 
 
 @dataclass
@@ -49,41 +39,9 @@ class _Names:
     """As in `name.attribute = ...` and `name[key] = ...`."""
 
 
-def find(
-    statements: list[ast.stmt], wanted: Collection[str], helpers: Collection[str] = ()
-) -> Needs:
-    """`statements` may come from several files, and `helpers` names those modules."""
-    table = effects(statements, wanted, helpers)
-    set_up = {name for effect in table if not effect.calls_wanted for name in effect.binds}
-    changers: dict[str, list[int]] = defaultdict(list)
-    for i, effect in enumerate(table):
-        # An experiment's `rng = ...` counts only if nothing else gives the name a value.
-        for name in effect.changes | (
-            effect.binds - set_up if effect.calls_wanted else effect.binds
-        ):
-            changers[name].append(i)
-    needed: set[int] = set()
-    pending = [*wanted, EVERYONE]
-    while pending:
-        for i in changers.pop(pending.pop(), ()):
-            if i not in needed:
-                needed.add(i)
-                pending += table[i].uses
-    shared = {name for i in needed for name in table[i].uses}
-    apart = {i for i, each in enumerate(table) if each.calls_wanted and not each.data & shared}
-    return Needs(needed, apart - needed)
-
-
-def effects(
-    statements: list[ast.stmt], wanted: Collection[str], helpers: Collection[str] = ()
-) -> list[Effect]:
-    modules = {
-        alias.asname or alias.name
-        for statement in statements * bool(helpers)
-        for alias in ast.walk(statement)
-        if isinstance(alias, ast.alias) and alias.name.rpartition(".")[2] in helpers
-    }.union(helpers)
-    table = [_names(statement, modules) for statement in statements]
+def effects(statements: list[ast.stmt], wanted: Collection[str]) -> list[Effect]:
+    """A statement that calls the `wanted` functions is taken for a demo, which changes nothing."""
+    table = [_names(statement) for statement in statements]
     bodies: dict[str, set[str]] = defaultdict(set)
     alters: dict[str, set[str]] = defaultdict(set)
     constants = _unchanging(statements)
@@ -96,14 +54,14 @@ def effects(
     found = []
     for statement, names in zip(statements, table, strict=True):
         if isinstance(statement, DEFINITIONS + IMPORTS):
-            found.append(Effect(names.used, names.defined, set(), set(), False))
+            found.append(Effect(names.used, names.defined, set()))
             continue
         binds, touched = names.defined | names.assigned, _reachable(names.used, bodies)
         calls = not touched.isdisjoint(wanted) and binds.isdisjoint(wanted)
         changes = names.altered
         if not calls and not _only_shows(statement):
             changes = changes.union(touched - fixed, *(alters.get(name, ()) for name in touched))
-        found.append(Effect(names.used, binds, changes, names.used - fixed, calls))
+        found.append(Effect(names.used, binds, changes))
     return found
 
 
@@ -115,7 +73,7 @@ def _only_shows(statement: ast.stmt) -> bool:
     return all(_identifiers(each) <= _SHOWING for each in calls)
 
 
-def _names(root: ast.AST, modules: set[str]) -> _Names:
+def _names(root: ast.AST) -> _Names:
     """The global names in a statement. It recurses only into scopes: sums can be very long."""
     names, pending = _Names(), [root]
     shared: set[str] = set()
@@ -124,7 +82,7 @@ def _names(root: ast.AST, modules: set[str]) -> _Names:
         if isinstance(node, DEFINITIONS):
             names.defined.add(node.name)
         if node is not root and isinstance(node, _SCOPES + _COMPREHENSIONS):
-            inner = _names(node, modules)
+            inner = _names(node)
             names.used |= inner.used
             names.assigned |= inner.assigned
             names.altered |= inner.altered
@@ -138,9 +96,8 @@ def _names(root: ast.AST, modules: set[str]) -> _Names:
             shared.update(node.names)
         elif isinstance(node, ast.alias):
             names.defined.add((node.asname or node.name).partition(".")[0])
-            names.used.update([node.name] if node.asname and modules else [])
         elif isinstance(node, ast.Attribute | ast.Subscript):
-            _add_part(node, names, modules)
+            _add_part(node, names)
     if isinstance(root, _SCOPES + _COMPREHENSIONS):
         own = {root.name} if isinstance(root, DEFINITIONS) else set()
         outside = root.args if isinstance(root, _SCOPES) else root.generators[0].iter
@@ -150,7 +107,7 @@ def _names(root: ast.AST, modules: set[str]) -> _Names:
     return names
 
 
-def _add_part(node: ast.Attribute | ast.Subscript, names: _Names, modules: set[str]) -> None:
+def _add_part(node: ast.Attribute | ast.Subscript, names: _Names) -> None:
     base: ast.expr = node
     while isinstance(base, ast.Attribute | ast.Subscript):
         base = base.value
@@ -158,11 +115,9 @@ def _add_part(node: ast.Attribute | ast.Subscript, names: _Names, modules: set[s
         return
     if not isinstance(node.ctx, ast.Load):
         names.altered.add(base.id)
-    if isinstance(node, ast.Attribute):
-        if base.id in modules:
-            (names.used if isinstance(node.ctx, ast.Load) else names.altered).add(node.attr)
-        if node.attr in _SETTINGS or (base.id, node.attr) == ("sys", "path"):
-            names.altered.add(EVERYONE)
+    attribute = getattr(node, "attr", "")
+    if attribute in _SETTINGS or (base.id, attribute) == ("sys", "path"):
+        names.altered.add(EVERYONE)
 
 
 def _identifiers(root: ast.AST) -> set[str]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.grading.axes import Axes
-from grader.grading.cases import Case, Observation, observe
+from grader.grading.cases import Observation, observe
+from grader.grading.evidence.axes import Axes
 from grader.grading.task import Parts
 from grader.sandbox.student import Student
 
@@ -27,11 +27,11 @@ def shrink(student: Student, failing: Observation) -> Observation:
         nonlocal best, calls, size
         if parts is None or min(calls, size) <= 0 or (task.legal and not task.legal(*parts)):
             return False
-        case = Case.of(task, parts, best.case.seed)
+        case = best.case.with_parts(parts)
         seen = observe(student, case)
         found = seen.failure and seen.failure.kind
         calls -= 1 if found in (None, "wrong", "invalid", "crash") else _RESTART_COST
-        size -= len(case.call.payload)
+        size -= seen.size
         if found in ("timeout", "blocked"):
             calls = 0
         if found == kind:

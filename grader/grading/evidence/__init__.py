@@ -1,0 +1,1 @@
+"""From a failure to feedback: shrinking, examples and hints."""

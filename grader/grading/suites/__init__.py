@@ -1,0 +1,1 @@
+"""Runs gradescope-utils suites against code that stays in the sandbox."""
