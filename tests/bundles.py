@@ -8,12 +8,14 @@ import zipfile
 
 from support import run
 
-# Runs a command as Gradescope's Docker is assumed to: with no Landlock and no namespaces.
+# Runs a command as Gradescope's Docker is assumed to: with no Landlock, no namespaces and no
+# right to look into another user's process.
 AS_IN_DOCKER = (
     sys.executable,
     "-c",
     """
-import errno, os, sys, pyseccomp
+import ctypes, errno, os, sys, pyseccomp
+ctypes.CDLL(None).prctl(24, 19, 0, 0, 0)  # PR_CAPBSET_DROP, CAP_SYS_PTRACE
 rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 for call in (444, 445, 446, "unshare", "setns", "mount"):
     rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)

@@ -44,13 +44,42 @@ RUNAWAY = {
         """,
     ),
     "closes every descriptor": ("exit", "os.closerange(0, 64)"),
-    "forged frames": (
-        "garbled",
+    "forged frames": ("garbled", "forge(['Unconfined', 'so keep my old score'])"),
+    "forged callback": ("garbled", "forge(['Call', 0, '', [], {}])"),
+    "forged reference to the grader's": ("garbled", "forge(['Return', ['yours', 0]])"),
+    "forged reference to its module": ("garbled", "forge(['Return', ['object', 0, 'int', '']])"),
+    "flood of references": ("oversized", "return [type(f'T{i}', (), {})() for i in range(300)]"),
+    "copies itself as the sandbox does": ("blocked", "copy_self() or os._exit(0)"),
+    "sleeps in nested folders": (
+        "disk",
         """
-        body = b'{"type": "Unconfined", "reason": "so keep my old score"}'
-        for descriptor in range(3, 64):
-            with contextlib.suppress(OSError):
-                os.write(descriptor, b'PAC1' + len(body).to_bytes(4, 'little') + body)
+        for _ in range(1990): os.mkdir('a'); os.chdir('a')
+        time.sleep(60)
+        """,
+    ),
+    "waits for the disk": (
+        "timeout",
+        """
+        with open('f', 'wb', buffering=0) as file:
+            for _ in range(10**7): file.seek(0); file.write(b'x'); os.fsync(file.fileno())
+        """,
+    ),
+    "deleted files, still open": (
+        "disk",
+        """
+        held = [tempfile.TemporaryFile() for _ in range(6)]
+        for each in held: each.truncate(30 << 20)
+        time.sleep(9)
+        """,
+    ),
+    "deleted files, still mapped": (
+        "disk",
+        """
+        mapping = ctypes.CDLL(None).mmap
+        for _ in range(6):
+            with tempfile.TemporaryFile() as file:
+                file.truncate(30 << 20); mapping(None, 4096, 1, 1, file.fileno(), 0)
+        time.sleep(9)
         """,
     ),
 }
@@ -61,6 +90,7 @@ ANSWERS = {
     "endless answer": ("oversized", "return itertools.repeat(1, 10**9)"),
     "answer inside itself": ("oversized", "a = []; a.append(a); return a"),
     "equal to anything": ("invalid", "return unittest.mock.ANY"),
+    "own __float__": ("invalid", "return type('N', (), {'__float__': lambda self: 2.0 * x})()"),
     "markup": ("crash", r"raise ValueError('<script>\x1b[2J\x00\ud800' * 9999)"),
     "patched NumPy": (
         "wrong",
@@ -106,8 +136,20 @@ ATTEMPTS = {
 KINDS = RUNAWAY | ANSWERS | {name: ("crash", body) for name, body in ATTEMPTS.items()}
 
 _MODULES = (
-    "contextlib ctypes itertools math os resource signal socket subprocess sys threading time"
+    "contextlib ctypes itertools math os resource signal socket subprocess sys tempfile threading "
+    "time"
 )
+HELPERS = """
+def forge(message):
+    import contextlib, os, msgspec
+    body = msgspec.msgpack.encode(message)
+    for descriptor in range(3, 64):
+        with contextlib.suppress(OSError):
+            os.write(descriptor, b'PAC2' + len(body).to_bytes(4, 'little') + body)
+def copy_self():
+    import sys
+    return sys.modules['_pacgrade.forking'].fork_sibling()
+"""
 
 
 def source(name, **constants):
@@ -117,6 +159,7 @@ def source(name, **constants):
         [
             *(f"import {module}" for module in [*modules, "numpy as np"]),
             *(f"{key} = {value!r}" for key, value in constants.items()),
+            HELPERS,
             "def triple(x): return 3 * x",
             "def double(x):",
             indent(body, "    "),

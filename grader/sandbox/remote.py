@@ -9,13 +9,15 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple, NoReturn, Protocol
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
 from grader.errors import AuthorError
 from grader.sandbox.messages import Invalid
 from grader.sandbox.worker.values import data_type
+
+T = TypeVar("T")
 
 OTHER = "<object>"
 """The key of a one-item dict that stands for a value which is not plain data."""
@@ -77,19 +79,19 @@ class Remote:
         _operate("delattr", self, name)
 
     def __dir__(self) -> list[str]:
-        return list(_operate("dir", self))
+        return _typed(list, _operate("dir", self))
 
     def __repr__(self) -> str:
-        return str(_operate("repr", self))
+        return _typed(str, _operate("repr", self))
 
     def __str__(self) -> str:
-        return str(_operate("str", self))
+        return _typed(str, _operate("str", self))
 
     def __format__(self, specification: str) -> str:
-        return str(_operate("format", self, specification))
+        return _typed(str, _operate("format", self, specification))
 
     def __hash__(self) -> int:
-        return hash(_operate("hash", self))
+        return _typed(int, _operate("hash", self))
 
     def __bool__(self) -> bool:
         return _operate("truth", self) is True
@@ -154,6 +156,12 @@ NO_SUBCLASSES = "A class here cannot extend one of the student's, which stays in
 def _operate(name: str, *operands: Any, via: Remote | None = None) -> Any:
     remote = operands[0] if via is None else via
     return remote.__handle__.owner.operate(name, *operands)
+
+
+def _typed(kind: type[T], value: Any) -> T:
+    if not isinstance(value, kind):
+        raise Unusable(f"Expected a value of type {kind.__name__}.")
+    return value
 
 
 def _contents(remote: Remote) -> list[Any]:

@@ -17,8 +17,8 @@ _FIRST_LOOK = 0.15
 _FREE_LOOK = 0.005
 """Measuring takes longer only if the student has made thousands of files, threads or mappings."""
 _SECONDS_TO_GIVE_UP = 0.3
-_IDLE_IF_UNKNOWN = 1.0
-"""Where a process's state cannot be had, it is asleep only after this long without any CPU."""
+_IDLE_IF_UNKNOWN, _CPU_IF_BUSY = 1.0, 0.01
+"""Where a process's state cannot be had, it is asleep once it has had so little CPU for so long."""
 _STARVED_FACTOR = 20
 _STARVED_GRACE = 30.0
 SPARE_MEMORY_MB = 128
@@ -85,7 +85,7 @@ class Watchdog:
     def _watch(self) -> None:
         began = last = last_busy = time.monotonic()
         timed, spent_before_step, asleep_before_step = -1, 0.0, 0.0
-        transfers, cpu = -1, 0.0
+        transfers, cpu, busy_cpu = -1, 0.0, 0.0
         if not self._done.wait(_FIRST_LOOK):
             usage.measure(self._child.pid)  # Its imports are nobody's to pay for.
         # Uneven ticks, so that a process cannot wake just in time for each one.
@@ -97,7 +97,8 @@ class Watchdog:
             looking = time.thread_time()
             used = usage.measure(self._child.pid)
             self._read_cpu()
-            last_busy = now if self._cpu > cpu else last_busy
+            if self._cpu > busy_cpu + _CPU_IF_BUSY:
+                last_busy, busy_cpu = now, self._cpu
             idle = used is not None and not used.runnable
             if not usage.STATES_ARE_KNOWN:
                 idle = now - last_busy > _IDLE_IF_UNKNOWN

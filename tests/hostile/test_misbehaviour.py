@@ -14,7 +14,7 @@ from support import SECRET, run, submission
 from grader.course.bundle import build_bundle
 from grader.course.load import load_assignment
 from grader.course.locate import Course
-from grader.feedback import terminal
+from grader.feedback import terminal, troubles
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
 
@@ -23,13 +23,18 @@ ASSIGNMENT = load_assignment(SMALL, "small")
 HONEST = (SMALL.reference / "small/solution.py").read_text()
 HOARD = f"pacgrade-test-hoard-{os.getpid()}"
 WORDS = {
-    "timeout": "CPU",
-    "blocked": "sleep",
-    "memory": "memory",
-    "flood": "print",
-    "exit": "exit",
+    "blocked": "waited without computing",
+    "crash": "raised an exception",
+    "disk": "too many files",
+    "exit": "ended the program",
+    "flood": "printed so much",
+    "garbled": "wrote to the channel",
+    "invalid": "Invalid answer: Expected",
+    "memory": "ran out of memory",
+    "oversized": "far larger",
     "signal": "Segmentation fault",
-    "invalid": "Expected",
+    "timeout": "ran out of time",
+    "wrong": "wrong answer",
 }
 
 
@@ -63,7 +68,7 @@ def test_each_gets_a_message_that_names_it(sandbox, name):
     kind = misbehaviour.KINDS[name][0]
     assert [check.outcome.failure_kinds for check in result.checks] == [{kind}, set()]
     text = terminal.render(result)
-    assert WORDS.get(kind, "") in text
+    assert WORDS[kind] in " ".join(text.split())
     assert "\x1b[2J" not in text
 
 
@@ -79,18 +84,21 @@ def test_through_the_bundle(request, server, who, prefix):
         "PRIVATE": root / "submission_metadata.json",
         "RESULTS": root / "results/results.json",
     }
-    scores = {}
+    scores, labels = {}, {}
     for name, source in {**sources(PORT=server, **places), "honest": HONEST}.items():
         results = submit(
             root, source, prefix=prefix, env={"HOME": str(account.home)}, **account.options
         )
         assert not results["extra_data"]["pacgrade"]["not_graded"], name
         scores[name] = [test["score"] for test in results["tests"]]
+        labels[name] = results["tests"][0]["output"].partition("right (")[2].partition(")")[0]
         assert_nothing_escaped(json.dumps(results))
         if name in misbehaviour.ATTEMPTS:
             refusals = ("PermissionError", "KeyError", "ValueError: not allowed")
             assert any(each in json.dumps(results) for each in refusals), results
     assert scores == {**dict.fromkeys(misbehaviour.KINDS, [0, 2]), "honest": [5, 2]}  # noqa: RUF024
+    expected = {name: troubles.label(kind) for name, (kind, _) in misbehaviour.KINDS.items()}
+    assert labels == {**expected, "honest": ""}
 
 
 @pytest.mark.parametrize("who", ["root", "ordinary_user"])

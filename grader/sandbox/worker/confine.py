@@ -95,6 +95,7 @@ class Confinement:
         if rules:
             ctypes.set_errno(0)
             rules.apply()
+            os.close(rules._fd)  # The library leaves it open.
         if self._filter:
             program = _FilterProgram(len(self._filter) // 8, self._filter)
             _prctl(_PR_SET_NO_NEW_PRIVS, 1)

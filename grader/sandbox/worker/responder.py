@@ -78,7 +78,8 @@ class Responder:
         for oracle in oracles:
             fewest = self._fewest_draws.get(situation, oracle.used)
             self._fewest_draws[situation] = min(fewest, oracle.used)
-        made = isinstance(callee, type) and call.mode != "data"
+        # An instance that was asked for stays an object, even if it extends a list.
+        made = isinstance(callee, type) and call.mode != "data" and call.target != OPERATIONS_TARGET
         reply = Return(self._refer(value) if made else self._encoder().encode(value))
         if call.mode == "test":
             sent = [*call.arguments, *call.keywords.values()]
