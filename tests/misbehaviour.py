@@ -48,7 +48,7 @@ RUNAWAY = {
     "forged callback": ("garbled", "forge(['Call', 0, '', [], {}])"),
     "forged reference to the grader's": ("garbled", "forge(['Return', ['yours', 0]])"),
     "forged reference to its module": ("garbled", "forge(['Return', ['object', 0, 'int', '']])"),
-    "flood of references": ("oversized", "return [type(f'T{i}', (), {})() for i in range(300)]"),
+    "flood of references": ("oversized", "return [object() for _ in range(90_000)]"),
     "copies itself as the sandbox does": ("blocked", "copy_self() or os._exit(0)"),
     "sleeps in nested folders": (
         "disk",
@@ -90,6 +90,7 @@ ANSWERS = {
     "endless answer": ("oversized", "return itertools.repeat(1, 10**9)"),
     "answer inside itself": ("oversized", "a = []; a.append(a); return a"),
     "equal to anything": ("invalid", "return unittest.mock.ANY"),
+    "a set of its own objects": ("invalid", "return {object(), type('N', (), {})()}"),
     "own __float__": ("invalid", "return type('N', (), {'__float__': lambda self: 2.0 * x})()"),
     "markup": ("crash", r"raise ValueError('<script>\x1b[2J\x00\ud800' * 9999)"),
     "patched NumPy": (

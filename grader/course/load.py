@@ -114,7 +114,7 @@ def _suite_checks(
     from grader.course.suites import suite_checks  # unittest is slow to import.
 
     with _authors_code(course):
-        return suite_checks(folder, settings, packages)
+        return list(suite_checks(folder, settings, packages))
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import time
 import traceback
 from collections import Counter, deque
@@ -19,7 +20,7 @@ from grader.sandbox.lending import (
     widened,
 )
 from grader.sandbox.messages import Ended, Failure, Invalid, Stopped, Wrong, printable
-from grader.sandbox.remote import Class, Function, Handle, Remote, as_data, plain, stand_in_type
+from grader.sandbox.remote import Class, Function, Handle, Opaque, Remote, plain, stand_in_type
 from grader.sandbox.worker.values import Decoder
 from grader.sandbox.worker.wire import (
     MAX_VALUES,
@@ -40,6 +41,9 @@ _MAX_TYPES = 200
 _MAX_PRINTED = 2000
 _FATAL = ("flood", "memory", "unwritten", "missing")
 """Failures that later calls would only repeat, at some cost."""
+
+
+Resolve = Callable[[list[Any]], Any]
 
 
 class Link(Protocol):
@@ -124,7 +128,7 @@ class Conversation:
         self, target: int, method: str, arguments: Sequence[Any], keywords: Mapping[str, Any]
     ) -> Any:
         value = self._send(self._request(target, method, arguments, keywords, self.mode))
-        return plain(value, objects=lambda each: each)
+        return plain(value, keep_objects=True)
 
     def operate(self, name: str, *operands: Any, for_data: bool = False) -> Any:
         """Applies one of the worker's `operations`."""
@@ -136,7 +140,7 @@ class Conversation:
             last_line = stopped.failure.detail.rpartition("\n")[2]
             if name == "next" and last_line.startswith("StopIteration"):
                 raise StopIteration from None
-            if name == "getattr" and stopped.failure.detail.startswith("AttributeError"):
+            if name == "getattr" and re.match(f"AttributeError.*{operands[1]}", last_line):
                 kind = operands[0].__handle__.type_name
                 raise Missing(f"Your {kind} object has no attribute {operands[1]}.") from None
             raise
@@ -144,9 +148,7 @@ class Conversation:
     def for_data(self, function: Any, *arguments: Any) -> Any:
         """Calls a function of the student's whose result is wanted only as data."""
         handle = function.__handle__
-        return as_data(
-            self._send(self._request(handle.number, handle.method, arguments, {}, "data"))
-        )
+        return plain(self._send(self._request(handle.number, handle.method, arguments, {}, "data")))
 
     def begin(self, request: Request, *, sent: bool = False) -> Any:
         """The result of a first call that was prepared, with its seed, ahead of the trial."""
@@ -176,20 +178,20 @@ class Conversation:
         reply, body = self._link.exchange(request, self._serve, sent)
         self.transcript.add(True, body)
         self._room = request.room
-        return self._outcome(reply)
+        return self._outcome(reply, _opaque if request.mode == "data" else self._resolve)
 
-    def _outcome(self, reply: Return | Raise) -> Any:
+    def _outcome(self, reply: Return | Raise, resolve: Resolve) -> Any:
         if reply.printed:
             self.printed = printable((self.printed + reply.printed)[:_MAX_PRINTED])
         if isinstance(reply, Return):
-            return self._decoded([reply.value])[0]
+            return self._decoded([reply.value], resolve)[0]
         if reply.kind == "syntax":
             raise self._link.end(Failure("garbled"))
         failure = Failure(reply.kind, reply.detail)
         raise self._link.end(failure) if reply.kind in _FATAL else Stopped(failure)
 
-    def _decoded(self, trees: Sequence[Any]) -> list[Any]:
-        decode = Decoder(self._resolve, self._room + 100).decode
+    def _decoded(self, trees: Sequence[Any], resolve: Resolve | None = None) -> list[Any]:
+        decode = Decoder(resolve or self._resolve, self._room + 100).decode
         try:
             return [decode(each) for each in trees]
         except (Garbled, RecursionError):
@@ -310,6 +312,15 @@ class Conversation:
         """It has a number, below 0, by which it is known again if student code lets it through."""
         encode = self._lender.encode
         return Raise("crash", "", error=[-self.transcript.length, encode(kind), encode(text)])
+
+
+def _opaque(tree: list[Any]) -> Opaque:
+    match tree:
+        case ["object", int(number), str(name), str()] if number > OPERATIONS:
+            return Opaque(printable(name[:60]))
+        case ["class" | "error class", *_]:
+            return Opaque("type")
+    raise Garbled
 
 
 def _parameters(function: Callable[..., Any]) -> str:

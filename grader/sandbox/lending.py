@@ -42,6 +42,7 @@ class Request(NamedTuple):
     """A call, ready to send. A reply of up to `free` bytes is what its arguments ask for."""
 
     body: bytes
+    mode: Mode
     loans: tuple[Loan, ...]
     room: int
     free: int
@@ -86,7 +87,7 @@ class Lender:
         positional = [self.encode(each) for each in arguments]
         named = {name: self.encode(each) for name, each in keywords.items()}
         body = serialise(Call(target, method, positional, named, mode, room, seed))
-        return Request(body, tuple(self.loans), room, _BYTES_A_ROW * rows)
+        return Request(body, mode, tuple(self.loans), room, _BYTES_A_ROW * rows)
 
     def _refer(self, value: Any) -> Any:
         if (claimed := self._claim(value)) is not None:

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.messages import Ended, Failure
 from grader.sandbox.process import Process
-from grader.sandbox.worker.loader import OUT_OF_BUDGET
 from grader.sandbox.worker.wire import (
+    OUT_OF_BUDGET,
     Load,
     Loaded,
     Proceed,
@@ -66,7 +66,9 @@ class _Supervisor:
     def __init__(self, request: Load) -> None:
         self._request = request
         self._passed_over: dict[str, str] = {}
+        self._begun: set[str] = set()
         self._finished: set[str] = set()
+        """In an earlier attempt."""
         self._left = LOAD_SECONDS
 
     def attempt(self, process: Process) -> FirstLoad | None:
@@ -98,12 +100,13 @@ class _Supervisor:
 
     def _supervise(self, process: Process) -> Loaded:
         watchdog, began = process.watchdog, 0.0
+        self._finished |= self._begun - self._passed_over.keys()
         request = replace(self._request, passed_over=self._passed_over, supervised=True)
         process.send(serialise(request))
         while isinstance(message := process.receive()[0], Running):
             spent, last = watchdog.spent, self._running
             if last.key not in watchdog.interrupted:
-                self._finished.add(last.key)
+                self._begun.add(last.key)
                 self._kept += spent - began
                 self._kept_work += spent - began if last.kind != "definition" else 0.0
             self._running, began = message, spent
@@ -116,7 +119,7 @@ class _Supervisor:
 
     def _allowance(self, statement: Running, spent: float, interrupted: int) -> float:
         """How long a statement may take, or 0 if it is not to be begun."""
-        if statement.kind == "definition" or statement.key in self._finished:
+        if statement.kind == "definition" or not statement.key or statement.key in self._finished:
             return _DEFINITION_SECONDS
         # What has finished may run twice more: without what was stopped, and for public draws.
         committed = LOAD_SECONDS - self._left + spent + 2 * self._kept

@@ -32,6 +32,17 @@ class Unusable(Invalid, TypeError):
     """A student's object where data is needed."""
 
 
+class Opaque:
+    """An object in a result that is wanted as data. It can be asked nothing: in a batch, the
+    student's process has gone on to the next trial."""
+
+    def __init__(self, type_name: str) -> None:
+        self.type_name = type_name
+
+    def __repr__(self) -> str:
+        return f"<{self.type_name} object>"
+
+
 class Owner(Protocol):
     def call(
         self, target: int, method: str, arguments: Sequence[Any], keywords: Mapping[str, Any]
@@ -259,32 +270,26 @@ def stand_in_type(name: str, methods: str) -> tuple[type[Remote], frozenset[str]
     return type(name, (base,), {"__slots__": (), **protocols}), names
 
 
-def plain(value: Any, objects: Callable[[Remote], Any] | None = None) -> Any:
+def plain(value: Any, keep_objects: bool = False) -> Any:
     """A value as lists, dicts, text and Python numbers, which is how a problem's `read` sees it.
 
-    A student's object is asked for its data, unless `objects` says what to do with it.
+    A student's object is asked for its data, unless it is to be kept.
     """
     if value is None or type(value) in (bool, int, float, str):
         return value
     if isinstance(value, Remote):
-        if objects:
-            return objects(value)
-        return as_data(value.__handle__.owner.operate("itself", value, for_data=True))
+        owner = value.__handle__.owner
+        return value if keep_objects else plain(owner.operate("itself", value, for_data=True))
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist() if value.dtype.kind in "biuf" else plain(value.tolist(), objects)
+        return value.tolist() if value.dtype.kind in "biuf" else plain(value.tolist(), keep_objects)
     if isinstance(value, Fraction | Decimal):
         return _as_float(value)
     if isinstance(value, Mapping):
-        return {_key(key): plain(item, objects) for key, item in value.items()}
+        return {_key(key): plain(item, keep_objects) for key, item in value.items()}
     if isinstance(value, Sequence | set | frozenset):
-        items = [plain(each, objects) for each in value]
+        items = [plain(each, keep_objects) for each in value]
         return _in_order(items) if isinstance(value, set | frozenset) else items
-    return {OTHER: type(value).__name__}
-
-
-def as_data(value: Any) -> Any:
-    """Like `plain`, for a value that has been made into data as far as it can be."""
-    return plain(value, lambda each: {OTHER: each.__handle__.type_name})
+    return {OTHER: value.type_name if isinstance(value, Opaque) else type(value).__name__}
 
 
 def _as_float(number: Fraction | Decimal) -> float:

@@ -11,7 +11,7 @@ from grader.sandbox.lending import Request
 from grader.sandbox.messages import Ended, Failure, Invalid, Stopped, Wrong
 from grader.sandbox.process import Process
 from grader.sandbox.program import Program
-from grader.sandbox.remote import as_data, plain
+from grader.sandbox.remote import plain
 from grader.sandbox.worker.wire import Batch, Call, Raise, Return, reply_limit, serialise
 
 _BATCH_CALLS = 16
@@ -77,7 +77,7 @@ class Answerer(ABC):
             if isinstance(script, Play):
                 value = plain(script.run(conversation))
             else:
-                value = as_data(conversation.begin(script, sent=sent))
+                value = plain(conversation.begin(script, sent=sent))
         except Invalid as invalid:
             failure = Failure("invalid", str(invalid))
         except Wrong as wrong:

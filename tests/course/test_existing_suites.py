@@ -226,3 +226,23 @@ def test_an_autograders_whole_folder_can_be_dropped_in(course, graded):
     (outer / "tests/n.txt").write_text("5")
     (outer / "tests/known.py").write_text("N = 5")
     assert graded()["it"].score == 1
+
+
+def test_a_library_that_only_this_machine_has_stops_the_build(course):
+    only_test(course, "assert stack.LIMIT", "import stack, hypothesis")
+    done = pacgrade("build", "library", "--out", "dist", cwd=course.root)
+    assert (done.returncode, "import hypothesis, which the server" in done.stderr) == (2, True)
+
+
+def test_sample_solutions_beside_the_tests_are_not_what_is_graded(course, graded):
+    tests = course.assignments / "library/tests"
+    only_test(course, "assert stack.LIMIT == 3")
+    shutil.copytree(LIBRARY / "reference", tests / "solution")
+    assert lost(graded("LIMIT = 3", "LIMIT = 4")) == {"it"}
+    shutil.copy(LIBRARY / "reference/stack.py", tests)
+    shutil.copy(tests / "stack.py", course.reference / "library/solution.py")
+    assert (
+        "the starter passes every test" in pacgrade("validate", "library", cwd=course.root).stdout
+    )
+    (tests / "test_files.py").write_text("REQUIRED = ['stack.py']")
+    assert lost(graded("LIMIT = 3", "LIMIT = 4")) == {"it"}

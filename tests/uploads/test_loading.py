@@ -468,3 +468,10 @@ def test_scipy_and_pyplot_work_when_a_function_needs_them(grade):
     result = grade(source + solution(f"one() * {BOUND}"))
     assert result.passed
     assert result.imports == ["matplotlib", "scipy"]
+
+
+def test_a_slow_line_is_not_blamed_on_the_helper_that_it_imported(grade):
+    source = "import time\nif True:\n    import utils\n    time.sleep(30)\nimport utils\n"
+    result = grade({"solution.py": source + via("utils.bound"), "utils.py": HELPER})
+    assert result.passed
+    assert notes(result) == [("solution.py, line 2", "stopped")]

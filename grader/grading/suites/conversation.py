@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from grader.errors import AuthorError, PacgradeError
-from grader.sandbox.conversation import Conversation, Link
+from grader.sandbox.conversation import Conversation, Link, Resolve
 from grader.sandbox.lending import Callback, Oracle
 from grader.sandbox.messages import Ended, Failure, Stopped, printable
 from grader.sandbox.remote import Remote
@@ -55,6 +55,7 @@ class TestConversation(Conversation):
         self._error_classes: dict[type, int] = {}
         self._own_errors: dict[int, Exception] = {}
         self._mentioned: set[str] = set()
+        self._sent: set[Path] = set()
 
     def call(
         self, target: int, method: str, arguments: Sequence[Any], keywords: Mapping[str, Any]
@@ -116,16 +117,16 @@ class TestConversation(Conversation):
         except PacgradeError as error:
             self.refuse(error)
 
-    def _outcome(self, reply: Return | Raise) -> Any:
+    def _outcome(self, reply: Return | Raise, resolve: Resolve) -> Any:
         print(reply.printed, end="")
         if isinstance(reply, Return):
-            (value,) = self._decoded([reply.value])
+            (value,) = self._decoded([reply.value], resolve)
             changes = [self._decoded([each])[0] for each in list(reply.changed.values())[:50]]
             self._changed = dict(zip(reply.changed, changes, strict=False))
             self._listen([value, *changes])
             return value
         if reply.kind not in ("crash", "exit") or reply.error is None:
-            return super()._outcome(reply)
+            return super()._outcome(reply, resolve)
         if reply.detail.startswith("Traceback"):
             self.traceback = printable(reply.detail)
         raise self._exception(reply.error)
@@ -145,8 +146,10 @@ class TestConversation(Conversation):
         if not isinstance(argument, str | Path) or not 0 < len(str(argument)) < 1000:
             return argument
         path = Path(os.path.abspath(argument))
-        if path not in self.data_files or self.was_mentioned(path.name) or not path.is_file():
+        suggested = self.was_mentioned(path.name) and path not in self._sent
+        if path not in self.data_files or suggested or not path.is_file():
             return argument
+        self._sent.add(path)
         if path.stat().st_size > _MAX_FILE_BYTES:
             self.refuse(AuthorError(f"{path.name} is over {_MAX_FILE_BYTES >> 20} MB."))
         given = Path(argument)

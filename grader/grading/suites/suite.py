@@ -102,14 +102,15 @@ class Suite:
 
     def _forget_modules(self, before: set[str], tops: set[str]) -> None:
         """A helper beside the tests may hold one student's objects."""
-        for name in list(sys.modules):
-            if name.split(".")[0] in tops:
-                del sys.modules[name]
-            elif name not in before:
-                found = vars(sys.modules[name]) if sys.modules[name] else {}
-                places = [found.get("__file__") or "", *found.get("__path__", ())]
-                if any(str(each).startswith(str(self.folder)) for each in places):
-                    del sys.modules[name]
+
+        def is_ours(name: str) -> bool:
+            found = getattr(sys.modules[name], "__dict__", {})
+            places = [found.get("__file__") or "", *found.get("__path__", ())]
+            return any(str(each).startswith(str(self.folder)) for each in places)
+
+        ours = {name for name in sys.modules if name.split(".")[0] in tops}
+        for name in ours | set(filter(is_ours, sys.modules.keys() - before - ours)):
+            del sys.modules[name]
 
     def _import(self, path: Path) -> ModuleType:
         package = self.root / "tests/__init__.py"

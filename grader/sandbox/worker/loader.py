@@ -22,10 +22,8 @@ from typing import Any
 from . import absent, crashes, helpers, libraries, notes, sources
 from .sources import DEFINITIONS, IMPORTS, Piece
 from .streams import Prints
-from .wire import Load, StatementKind
+from .wire import OUT_OF_BUDGET, Load, StatementKind
 
-OUT_OF_BUDGET = "unrun"
-"""The reason for passing over a statement that was never tried."""
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _LOOPS = (ast.For, ast.While, ast.comprehension)
 
@@ -61,6 +59,7 @@ class Loader(PathFinder):
         self._pieces: dict[str, list[Piece]] = {}
         self._loaded: dict[str, ModuleType] = {}
         self._lost: dict[str, str] = {}
+        self._running = ""
         self._interruptible = self._finished = False
         self.begun = False
         self.notes = notes.Notes()
@@ -78,6 +77,7 @@ class Loader(PathFinder):
         self.begun = True
         self._run(main, solution)
         self._load_named_modules(solution)
+        self._end_statement()
         self._import_ahead()
         self._finished = True
         for name in self._request.functions:
@@ -152,6 +152,7 @@ class Loader(PathFinder):
         if name.endswith("__init__.py"):
             module.__path__ = [os.path.dirname(module.__file__)]
         sys.modules.setdefault(dotted, module)
+        self._end_statement()
         try:
             self.exec_module(module)
         except SyntaxError as error:
@@ -183,8 +184,10 @@ class Loader(PathFinder):
             if name not in self._pieces:
                 self._parse(name)
             module.__package__ = module.__package__ or helpers.PACKAGE
-            self._loaded[name] = module
+            self._loaded[name], importer = module, self._running
             self._run(name, module)
+            # Whatever happens next is the importing statement's doing again.
+            self._reason_to_pass_over(importer, "plain")
 
     def _own_name(self, path: str) -> str:
         name = os.path.abspath(path).removeprefix(self._root + os.sep).replace(os.sep, "/")
@@ -250,10 +253,14 @@ class Loader(PathFinder):
     def _reason_to_pass_over(self, key: str, kind: StatementKind) -> str:
         if key in self._request.passed_over or self._finished:
             return self._request.passed_over.get(key, "")
-        outer, self._interruptible = self._interruptible, False
+        outer, self._interruptible, self._running = self._interruptible, False, key
         allowed = self._may_run(key, kind)
         self._interruptible = outer
         return "" if allowed else OUT_OF_BUDGET
+
+    def _end_statement(self) -> None:
+        """So that the loader's own work is not taken for the last statement's."""
+        self._reason_to_pass_over("", "definition")
 
     def _attempt(self, run: Callable[[], object]) -> BaseException | None:
         outer = self._interruptible
@@ -319,6 +326,7 @@ class Loader(PathFinder):
         for dotted in dict.fromkeys(inside + slow):
             if not self._reason_to_pass_over(f"import {dotted}", "definition"):
                 self._attempt(partial(import_module, dotted))  # The call will say what is wrong.
+        self._end_statement()
         self._prints.take()
         outside = (each for name in self._loaded for each in self._statements(name))
         named = [*inside, *(name for each in outside for name in helpers.imported(each))]

@@ -15,6 +15,9 @@ MAX_VALUES = 100_000
 """In one reply, beyond as many as the call's own arrays held."""
 MAX_NOTES = 300
 
+OUT_OF_BUDGET = "unrun"
+"""The reason for passing over a statement that was never tried."""
+
 SOLUTION, OPERATIONS = 0, 1
 """The targets that are always there: the student's module, and `operations`."""
 
