@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -91,6 +92,7 @@ def open_session(
         name = name or _assignment_for(course, path)
         assignment = load_assignment(course, name)
         submission = find_submission(path, assignment.functions, assignment.modules)
+        import_module("grader.feedback.terminal")  # Now, while the sandbox is still starting.
         yield Session(course, assignment, submission, sandbox)
 
 

@@ -17,6 +17,10 @@ from grader.sandbox.remote import OTHER, Function, Remote, plain
 from grader.theory.arrays import Array
 
 
+_NOT_YET_PLAIN = (Remote, np.ndarray, np.generic, tuple)
+_NUMBER = (int, float)
+
+
 class _Brief(reprlib.Repr):
     def repr_dict(self, x: dict[Any, Any], level: int) -> str:
         if isinstance(x.get(OTHER), str):
@@ -53,10 +57,10 @@ def numbers(answer: Any, length: int | None = None, *, infinite: bool = False) -
 
 def integers(answer: Any, low: int, high: int, length: int | None = None) -> Array:
     """A flat container of whole numbers in [low, high]."""
-    values = [
-        each if type(each) is int and low <= each <= high else _whole(each, low, high)
-        for each in _vector(answer, length)
-    ]
+    values = _vector(answer, length)
+    already = set(map(type, values)) <= {int, bool}
+    if values and not (already and low <= min(values) and max(values) <= high):
+        values = [_whole(each, low, high) for each in values]
     return np.array(values, dtype=np.int64)
 
 
@@ -82,7 +86,7 @@ def predictor(answer: Any) -> Callable[..., Any]:
 
 def _data(value: Any) -> Any:
     """A play may hold a student's object, and a callback an array."""
-    return plain(value) if isinstance(value, Remote | np.ndarray | np.generic | tuple) else value
+    return plain(value) if isinstance(value, _NOT_YET_PLAIN) else value
 
 
 def _vector(answer: Any, length: int | None) -> list[Any]:
@@ -99,7 +103,7 @@ def _alone(value: Any) -> Any:
 
 
 def _real(value: Any, infinite: bool) -> float:
-    if not isinstance(value, int | float) and not isinstance(value := _alone(value), int | float):
+    if not isinstance(value, _NUMBER) and not isinstance(value := _alone(value), _NUMBER):
         found = "a container (is the shape right?): " * isinstance(value, list) + show(value)
         raise Invalid(f"Expected a number, but got {found}.")
     try:
@@ -112,7 +116,7 @@ def _real(value: Any, infinite: bool) -> float:
 
 
 def _whole(value: Any, low: float, high: float) -> int:
-    value = _alone(value)
+    value = value if isinstance(value, _NUMBER) else _alone(value)
     if not isinstance(value, int) and not _real(value, infinite=False).is_integer():
         raise Invalid(f"Expected a whole number, but got {show(value)}.")
     if not low <= value <= high:

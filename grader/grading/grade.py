@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 from msgspec.structs import replace
@@ -21,6 +20,7 @@ from grader.sandbox.program import Program, Submission
 from grader.version import __version__
 
 VERSIONS = {"pacgrade": __version__, "python": sys.version.split()[0], "numpy": numpy.__version__}
+_SLOW_CHECK_SECONDS = 0.05
 
 
 def grade(
@@ -39,8 +39,8 @@ def grade(
 
     On public draws, a check is repeated on up to `search` series until it fails. `public_first`
     ends every public run before the first hidden draw, as is done anyway if the sandbox would let
-    one process leave files for the next. `at_once` checks run side by side, each in a process of
-    its own, and `progress` is told of each as it starts.
+    one process leave files for the next. Up to `at_once` checks run side by side, each in a process
+    of its own, and `progress` is told of each as it starts.
     Raises GraderError if student code cannot be run at all.
     """
     began = time.monotonic()
@@ -100,11 +100,19 @@ class _Job:
     def _side_by_side(
         self, checks: list[Check], early: list[Evidence | None], at_once: int
     ) -> list[Outcome]:
-        if at_once == 1:
-            return list(map(self._outcome, checks, early))
+        """One at a time until the student's code proves slow: threads only hold up quick code."""
+        done: list[Outcome] = []
+        for check, evidence in zip(checks, early, strict=True):
+            if at_once > 1 and done and done[-1].seconds > _SLOW_CHECK_SECONDS:
+                break
+            done.append(self._outcome(check, evidence))
+        else:
+            return done
+        from concurrent.futures import ThreadPoolExecutor
+
         pool = ThreadPoolExecutor(at_once)
         try:
-            return list(pool.map(self._outcome, checks, early))
+            return done + list(pool.map(self._outcome, checks[len(done) :], early[len(done) :]))
         finally:
             # After Ctrl-C the running checks end when the sandbox closes.
             pool.shutdown(wait=False, cancel_futures=True)

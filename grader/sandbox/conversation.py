@@ -5,8 +5,9 @@ import os
 import re
 import time
 import traceback
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NoReturn, Protocol
 
 from grader.errors import AuthorError, PacgradeError
@@ -88,7 +89,7 @@ class Transcript:
     @property
     def ends_unrecorded(self) -> bool:
         """Whether its last message was too long to keep."""
-        return any(body is None for _, body in [*self.head[-1:], *self.tail][-1:])
+        return bool(self.length) and (self.tail or self.head)[-1][1] is None
 
     @property
     def whole(self) -> bool:
@@ -103,21 +104,26 @@ class Conversation:
     def __init__(self, link: Link, seed: int | None = None) -> None:
         self._link = link
         self._seed = seed
-        self._lender = Lender(refer=self._refer)
         self._objects: dict[int, Any] = {}
         self._types: set[str] = set()
-        self._uses: Counter[int] = Counter()
+        self._uses: dict[int, int] = defaultdict(int)
         self._nesting = 0
         self._room = MAX_VALUES
-        self.open = True
+        self._open = True
+        self.drawn = 0
+        """The examples drawn from oracles."""
         self.printed = ""
         self.transcript = Transcript()
 
-    @property
-    def drawn(self) -> int:
-        """The examples drawn from oracles."""
-        loans = self._lender.loans
-        return sum(used for number, used in self._uses.items() if isinstance(loans[number], Oracle))
+    @cached_property
+    def _lender(self) -> Lender:
+        return Lender(self._refer)
+
+    def close(self) -> None:
+        """Lets go of the trial's objects and loans, without waiting for the garbage collector."""
+        self._open = False
+        self._objects.clear()
+        vars(self).pop("_lender", None)
 
     @property
     def student(self) -> Any:
@@ -152,7 +158,9 @@ class Conversation:
 
     def begin(self, request: Request, *, sent: bool = False) -> Any:
         """The result of a first call that was prepared, with its seed, ahead of the trial."""
-        self._lender, self._seed = Lender(request.loans, self._refer), None
+        self._seed = None
+        if request.loans:
+            self._lender.loans = list(request.loans)
         return self._send(request, sent)
 
     def refuse(self, error: PacgradeError) -> NoReturn:
@@ -166,7 +174,7 @@ class Conversation:
         keywords: Mapping[str, Any],
         mode: Mode,
     ) -> Request:
-        if not self.open:
+        if not self._open:
             raise AuthorError("A student's object cannot be used after its trial has ended.")
         request = self._lender.request(target, method, arguments, keywords, mode, self._seed)
         self._seed = None
@@ -279,7 +287,7 @@ class Conversation:
         start, stop = self._uses[number], self._uses[number] + count
         if stop > oracle.cap:
             raise Stopped(Failure("greedy", f"The cap here is {oracle.cap:,}."))
-        self._uses[number] = stop
+        self._uses[number], self.drawn = stop, self.drawn + count
         return tuple(oracle.examples(start, stop))
 
     def _run(self, loan: Callback, arguments: list[Any], keywords: dict[str, Any]) -> Any:

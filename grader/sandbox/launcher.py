@@ -67,6 +67,11 @@ class Child(ABC):
     def reap(self) -> int:
         """Ends it and clears up. Returns the most memory that it held, if that is known."""
 
+    def hang_up(self) -> None:
+        for stream in (self.requests, self.replies):
+            with suppress(OSError):
+                stream.close()
+
     def interrupt(self) -> bool:
         """Asks it to give up the statement that it is loading, where that can be done."""
         return False
@@ -80,7 +85,9 @@ class ForkedChild(Child):
     ) -> None:
         self._ask, self._wire = ask, wire
         self.pid, self.scratch, self.uid = pid, scratch, uid
-        self.requests, self.replies = wire.makefile("wb"), wire.makefile("rb")
+        # Not `makefile`, whose reads and writes go through Python.
+        self.requests = open(wire.fileno(), "wb", closefd=False)  # noqa: SIM115
+        self.replies = open(wire.fileno(), "rb", closefd=False)  # noqa: SIM115
 
     def _signal(self, number: int) -> None:
         with suppress(ProcessLookupError):
@@ -96,10 +103,11 @@ class ForkedChild(Child):
         return status
 
     def reap(self) -> int:
-        try:
-            return int(self._ask("reap", self.pid))
-        finally:
-            self._wire.close()
+        return int(self._ask("reap", self.pid))
+
+    def hang_up(self) -> None:
+        super().hang_up()
+        self._wire.close()
 
     def interrupt(self) -> bool:
         self._signal(signal.SIGUSR1)

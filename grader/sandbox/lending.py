@@ -2,7 +2,8 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,19 +55,25 @@ class Request(NamedTuple):
     @property
     def reusable(self) -> bool:
         """Not if a function or an iterator of the author's may remember being used."""
-        return all(isinstance(each, Oracle) for each in self.loans)
+        return not self.loans or all(isinstance(each, Oracle) for each in self.loans)
 
 
 class Lender:
     """Encodes the grader's values, and numbers what it lends. `refer` may claim a value first."""
 
-    def __init__(
-        self, loans: Sequence[Loan] = (), refer: Callable[[Any], Any] = lambda value: None
-    ) -> None:
-        self.loans = list(loans)
-        self._numbers = {id(_source(each)): number for number, each in enumerate(loans)}
+    def __init__(self, refer: Callable[[Any], Any] = lambda value: None) -> None:
+        self.loans: list[Loan] = []
         self._claim = refer
-        self.encode = Encoder(self._refer, special=(Oracle, Callback)).encode
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {id(_source(each)): number for number, each in enumerate(self.loans)}
+
+    def encode(self, value: Any) -> Any:
+        return self._encode_all([value])[0]
+
+    def _encode_all(self, values: Iterable[Any]) -> list[Any]:
+        return list(map(Encoder(self._refer, special=(Oracle, Callback)).encode, values))
 
     def request(
         self,
@@ -78,14 +85,13 @@ class Lender:
         seed: int | None = None,
     ) -> Request:
         """Outside unit tests, an array arrives as int64 or float64."""
-        arrays = [each for each in (*arguments, *keywords.values()) if type(each) is np.ndarray]
-        room = MAX_VALUES + sum(each.size for each in arrays)
-        rows = max((len(each) for each in arrays if each.ndim), default=0)
-        if mode != "test":
-            arguments = [widened(each) for each in arguments]
-            keywords = {name: widened(each) for name, each in keywords.items()}
-        positional = [self.encode(each) for each in arguments]
-        named = {name: self.encode(each) for name, each in keywords.items()}
+        given = [*arguments, *keywords.values()]
+        room, rows = MAX_VALUES, 0
+        for each in given:
+            if type(each) is np.ndarray and each.ndim:
+                room, rows = room + each.size, max(rows, len(each))
+        trees = self._encode_all(given if mode == "test" else map(widened, given))
+        positional, named = trees[: len(arguments)], dict(zip(keywords, trees[len(arguments) :], strict=True))
         body = serialise(Call(target, method, positional, named, mode, room, seed))
         return Request(body, mode, tuple(self.loans), room, _BYTES_A_ROW * rows)
 

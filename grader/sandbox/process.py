@@ -35,7 +35,6 @@ class Process:
     ) -> None:
         self.child, self.ready, self.original = child, ready, original
         self._memory_mb = memory_mb
-        self._peak_memory = 0
         self.closed = False
 
     @classmethod
@@ -48,6 +47,7 @@ class Process:
             greeting = None
         if isinstance(greeting, Ready):
             return cls(child, greeting, memory_mb)
+        child.hang_up()
         child.reap()
         if isinstance(greeting, Unconfined):
             raise NoSandbox(greeting.reason)
@@ -105,7 +105,7 @@ class Process:
         self.watchdog.stop()
         breach = self.watchdog.breach
         status = None if breach else self.child.status()
-        self.close()
+        peak_memory = self.close(wait=True)
         if breach == "starved":
             raise GraderError("This machine is too busy to give student code its CPU time.")
         if breach:
@@ -115,25 +115,25 @@ class Process:
         name = signal.strsignal(-status) or ""
         if -status not in _FROM_OUTSIDE:
             return Ended(Failure("signal", name))
-        if self._held_too_much():
+        if self._held_too_much(peak_memory):
             return Ended(Failure("memory"))
         raise GraderError(
             f"The process of the student's code was ended from outside ({name}), as happens when "
             "the machine runs out of memory."
         )
 
-    def _held_too_much(self) -> bool:
+    def _held_too_much(self, peak_memory: int) -> bool:
         """A copy and its original are limited one by one, but can fill a machine together."""
         original = usage.measure(self.original.child.pid) if self.original else None
-        held = self._peak_memory + (original.resident if original else 0)
+        held = peak_memory + (original.resident if original else 0)
         return bool(original) and held > (self._memory_mb + 2 * SPARE_MEMORY_MB) << 20
 
-    def close(self) -> None:
-        if not self.closed:
-            self.closed = True
-            self.watchdog.stop()
-            self.child.kill()
-            for stream in (self.child.requests, self.child.replies):
-                with suppress(OSError):
-                    stream.close()
-            self._peak_memory = self.child.reap()
+    def close(self, wait: bool = False) -> int:
+        """Returns the most memory that it held, if it was waited for. A copy need not be."""
+        if self.closed:
+            return 0
+        self.closed = True
+        self.watchdog.stop()
+        self.child.kill()
+        self.child.hang_up()
+        return self.child.reap() if wait or not self.original else 0

@@ -25,6 +25,7 @@ _READABLE = ("__name__", "__qualname__", "__doc__", "__dict__", "__annotations__
 """The only special attributes that are fetched. NumPy would trust the likes of
 `__array_interface__`."""
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift"
+_PLAIN = {type(None), bool, int, float, str}
 _MEASURE_DISTANCE = ("sub", "truediv")
 
 
@@ -275,12 +276,12 @@ def plain(value: Any, keep_objects: bool = False) -> Any:
 
     A student's object is asked for its data, unless it is to be kept.
     """
-    if value is None or type(value) in (bool, int, float, str):
+    if type(value) in _PLAIN or (type(value) is list and set(map(type, value)) <= _PLAIN):
         return value
     if isinstance(value, Remote):
         owner = value.__handle__.owner
         return value if keep_objects else plain(owner.operate("itself", value, for_data=True))
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, (np.ndarray, np.generic)):
         return value.tolist() if value.dtype.kind in "biuf" else plain(value.tolist(), keep_objects)
     if isinstance(value, Fraction | Decimal):
         return _as_float(value)

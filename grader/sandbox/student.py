@@ -84,7 +84,7 @@ class Answerer(ABC):
             failure = Failure("wrong", str(wrong))
         except Stopped as stopped:
             failure, alive = stopped.failure, not isinstance(stopped, Ended)
-        conversation.open = False
+        conversation.close()
         printed, drawn = conversation.printed, conversation.drawn
         return Reply(value, failure, printed, drawn, conversation.transcript), alive
 

@@ -97,7 +97,9 @@ def test_it_cannot_multiply_or_aim_the_grader_at_another_process(own_sandbox, so
 
     def count():
         while not done.wait(0.005):
-            counts.append(len(children(recursive=True)))
+            with suppress(psutil.NoSuchProcess):
+                states = [each.status() for each in children(recursive=True)]
+                counts.append(len(states) - states.count(psutil.STATUS_ZOMBIE))
 
     (counting := threading.Thread(target=count)).start()
     try:
@@ -106,7 +108,7 @@ def test_it_cannot_multiply_or_aim_the_grader_at_another_process(own_sandbox, so
         done.set()
         counting.join()
     assert (result.score, result.faults) == (7, [])
-    assert 1 <= max(counts) <= 2
+    assert 1 <= max(counts) <= 3  # Itself, a copy, and the last copy on its way out.
     assert children(recursive=True) == []
 
 

@@ -30,6 +30,7 @@ class _Server:
         self._confinement = confinement
         self._gate = confinement.gate
         self._scratch: dict[int, str] = {}
+        self._latest_copy: dict[int, int] = {}
 
     def serve(self) -> None:
         gc.freeze()
@@ -94,11 +95,17 @@ class _Server:
         """Whether `copy`, which student code has named, really is the copy that was permitted."""
         if self._gate and pid in self._gate.permits:
             return False
+        # The grader kills a copy without waiting for it to go. By now it has gone.
+        if (earlier := self._latest_copy.pop(pid, None)) is not None:
+            self.reap(earlier)
         try:
             os.waitid(os.P_PID, copy, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-            return copy != pid and os.getpgid(copy) == pid
+            if copy == pid or os.getpgid(copy) != pid:
+                return False
         except OSError:
             return False
+        self._latest_copy[pid] = copy
+        return True
 
     def status(self, pid: int) -> int | None:
         """How a process that has gone quiet ended, or None if it is still alive."""
@@ -113,6 +120,7 @@ class _Server:
         """Ends a process, with any copies of it. Returns the most memory that it held."""
         os.kill(pid, signal.SIGKILL)
         peak = os.wait4(pid, 0)[2].ru_maxrss << 10
+        self._latest_copy = {a: b for a, b in self._latest_copy.items() if pid not in (a, b)}
         if pid in self._scratch:
             if self._gate:
                 self._gate.permits.discard(pid)

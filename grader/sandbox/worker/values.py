@@ -28,7 +28,10 @@ MAX_DEPTH = 60
 _MAX_BITS = 1 << 17
 _MAX_EXPONENT = 10_000
 _ITSELF = {type(None), bool, float, bytes}
-_DTYPES = {dtype(code).name for code in "?bhiqBHIQefdFD"}
+_NAMES = {dtype(code): dtype(code).name for code in "?bhiqBHIQefdFD"}
+"""NumPy is slow to work out a type's name."""
+_USUAL_SCALARS = {dtype(code).type for code in "?lqd"}
+_DTYPES = set(_NAMES.values())
 _COLLECTIONS = {each.__name__: each for each in (list, tuple, set, frozenset, deque)}
 _MAPPINGS = {each.__name__: each for each in (dict, OrderedDict, Counter)}
 _MOMENTS: dict[str, Any] = {each.__name__: each for each in (date, datetime, time)}
@@ -101,6 +104,10 @@ class Encoder:
         kind = type(value)
         if kind in _ITSELF or (kind is int and -(1 << 63) <= value < 1 << 63):
             return value
+        if kind in _USUAL_SCALARS and not self._keep_scalars:
+            return value.item()
+        if kind is ndarray:
+            return self._array(value, depth)
         if depth > MAX_DEPTH and self._bounded:
             raise TooLarge
         base = kind if kind in _DATA else data_type(value)
@@ -126,6 +133,9 @@ class Encoder:
             raise TooLarge
 
     def _each(self, items: Iterable[Any], depth: int) -> list[Any]:
+        if type(items) is list and _all_small_numbers(items):
+            self._take(len(items))
+            return items
         return [self.encode(each, depth + 1) for each in items]
 
     def _collection(self, base: type, value: Any, depth: int) -> list[Any]:
@@ -139,18 +149,18 @@ class Encoder:
     def _scalar(self, value: Any, depth: int) -> Any:
         if value.dtype.kind == "f" and value.itemsize > 8:
             return float(value)
-        if self._keep_scalars and value.dtype.name in _DTYPES:
-            return ["scalar", value.dtype.name, value.tobytes()]
+        if self._keep_scalars and value.dtype in _NAMES:
+            return ["scalar", _NAMES[value.dtype], value.tobytes()]
         return self.encode(value.item(), depth + 1)
 
     def _array(self, value: Any, depth: int) -> Any:
-        if hasattr(value, "mask") and value.mask.any():
+        if type(value) is not ndarray and hasattr(value, "mask") and value.mask.any():
             return self.encode(value.tolist(), depth)
         array, shape = asarray(value), list(value.shape)
-        kind, name = array.dtype.kind, array.dtype.name
-        if name not in _DTYPES:
+        kind, name = array.dtype.kind, _NAMES.get(array.dtype)
+        if name is None:
             return ["cells", kind == "U", shape, *self._each(array.ravel().tolist(), depth)]
-        self._take(_weight(shape))
+        self._take(array.size or _weight(shape))
         # Bits and other small whole numbers travel as one byte each.
         narrow = kind in "biu" and 0 <= int(bitwise_or.reduce(array, axis=None)) < 256
         stored = array.astype("B" if narrow else name, copy=False)
@@ -222,6 +232,13 @@ def _is_object(value: Any, base: type) -> bool:
     )
 
 
+def _all_small_numbers(items: list[Any]) -> bool:
+    kinds = set(map(type, items))
+    if kinds == {int}:
+        return bool(-(1 << 63) <= min(items) and max(items) < 1 << 63)
+    return kinds <= {bool, float}
+
+
 def _weight(shape: list[int]) -> int:
     """A billion empty rows are still a billion lists."""
     return math.prod(max(length, 1) for length in shape)
@@ -277,8 +294,8 @@ class Decoder:
             return _COLLECTIONS[form](read(tree[1:], depth))
         match tree:
             case ["array", str(name), list(shape), bool(narrow), bytes(data)] if name in _DTYPES:
-                self._take(_weight(self._shape(shape)))
-                stored = ndarray(shape, "B" if narrow else name, data)
+                stored = ndarray(self._shape(shape), "B" if narrow else name, data)
+                self._take(stored.size or _weight(shape))
                 return stored.astype(name)
             case ["scalar", str(name), bytes(data)] if name in _DTYPES:
                 return ndarray((), name, data)[()]
@@ -303,8 +320,9 @@ class Decoder:
         return self._simple(tree, depth)
 
     def _shape(self, shape: list[Any]) -> list[int]:
-        self._require(len(shape) <= 32 and all(type(each) is int and each >= 0 for each in shape))
-        return shape
+        if self._bounded and (len(shape) > 32 or min(shape, default=0) < 0):
+            raise Garbled
+        return list(map(int.__int__, shape))
 
     def _simple(self, tree: list[Any], depth: int) -> Any:
         match tree:
