@@ -9,7 +9,7 @@ import numpy as np
 from grader.grading.task import Parts, Task
 from grader.sandbox.lending import Oracle
 from grader.sandbox.messages import Failure
-from grader.sandbox.student import Reply, Script, Student
+from grader.sandbox.student import Play, Reply, Script, Student
 
 
 class Case(NamedTuple):
@@ -36,7 +36,8 @@ class Case(NamedTuple):
         """In bytes. One that remembers being run must never reach the next submission."""
         if not self.script.reusable:
             return math.inf
-        return 9 * self.script.size + (1 << 16 if self.has_oracle else 0)
+        lends = isinstance(self.script, Play) or self.script.loans
+        return 9 * self.script.size + (1 << 16 if lends else 0)
 
     def with_parts(self, parts: Parts) -> "Case":
         """A case that has not been run, with these arrays in place of its own."""

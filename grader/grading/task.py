@@ -1,8 +1,7 @@
 """One function or class that students write, with the ways in which it is tested."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -76,13 +75,9 @@ def _place(function: Callable[..., Any]) -> str:
     return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
 
 
-@contextmanager
-def drawn_by(draw: Callable[..., Any]) -> Iterator[None]:
+def drawn_by(draw: Callable[..., Any], error: AuthorError) -> AuthorError:
     """Names the author's function in an error about what it drew, since it has returned by then."""
-    try:
-        yield
-    except AuthorError as error:
-        raise AuthorError(f"{_place(draw)}: in what {draw.__name__} draws: {error}") from error
+    return AuthorError(f"{_place(draw)}: in what {draw.__name__} draws: {error}")
 
 
 def _unchanged(*parts: Any) -> Parts:

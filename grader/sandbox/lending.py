@@ -91,7 +91,10 @@ class Lender:
             if type(each) is np.ndarray and each.ndim:
                 room, rows = room + each.size, max(rows, len(each))
         trees = self._encode_all(given if mode == "test" else map(widened, given))
-        positional, named = trees[: len(arguments)], dict(zip(keywords, trees[len(arguments) :], strict=True))
+        positional, named = (
+            trees[: len(arguments)],
+            dict(zip(keywords, trees[len(arguments) :], strict=True)),
+        )
         body = serialise(Call(target, method, positional, named, mode, room, seed))
         return Request(body, mode, tuple(self.loans), room, _BYTES_A_ROW * rows)
 

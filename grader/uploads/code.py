@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import islice
 
 from grader.sandbox.worker.sources import is_notebook
-from grader.uploads.notebooks import notebook_of, read_cells
 from grader.uploads.reader import Refused
 
 MAX_CODE_BYTES = 1 << 20
@@ -46,6 +45,8 @@ class Code:
     @classmethod
     def of(cls, name: str, content: bytes) -> "Code":
         if name.lower().endswith(".ipynb") or is_notebook(content):
+            from grader.uploads.notebooks import notebook_of, read_cells
+
             cells = read_cells(name, content, MAX_CODE_BYTES)
             code = tuple(each.text for each in cells if each.kind == "code")
             return cls(name, notebook_of(cells), code)

@@ -73,8 +73,10 @@ class GroupsCheck(ProblemCheck):
 
         def build(address: Address, rng: Rng, seed: int) -> tuple[Case, float]:
             parts = draw(address[-1], rng)
-            with drawn_by(group.draw):
+            try:
                 case = Case.of(task, parts, seed, partial(redraw, address))
+            except AuthorError as error:
+                raise drawn_by(group.draw, error) from error
             return case, case.cost_to_keep
 
         for index in range(group.cases):

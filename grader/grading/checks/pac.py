@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from grader.errors import AuthorError
 from grader.grading.answers import Invalid
 from grader.grading.cases import Case, Observation
 from grader.grading.checks.check import ProblemCheck
@@ -71,8 +72,10 @@ class ScenarioRun:
 
         def build(rng: Rng, seed: int) -> tuple[tuple[Case, Trial], float]:
             trial = task.trial(self._scenario, rng, self.sizes)
-            with drawn_by(self._scenario.draw):
+            try:
                 script = task.script(trial.arguments, seed, trial.queries)
+            except AuthorError as error:
+                raise drawn_by(self._scenario.draw, error) from error
             case = Case(task, (), trial.arguments, seed, script)
             return (case, trial), case.cost_to_keep
 

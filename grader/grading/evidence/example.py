@@ -8,7 +8,6 @@ import numpy as np
 from grader.grading import answers
 from grader.grading.cases import Case, Observation
 from grader.grading.evidence.axes import Axes
-from grader.grading.evidence.replay import Replay, program
 from grader.grading.record import Example, Table
 from grader.sandbox.lending import Callback, Oracle
 from grader.sandbox.worker.values import data_type
@@ -19,6 +18,8 @@ _MAX_CODE = 8000
 
 
 def describe(seen: Observation, earlier: Observation | None = None) -> Example:
+    from grader.grading.evidence.replay import Replay, program  # Most checks need no example.
+
     assert seen.failure
     case = seen.case
     transcripts = [each.reply.transcript for each in (earlier, seen) if each]
