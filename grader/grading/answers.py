@@ -16,7 +16,6 @@ from grader.sandbox.messages import printable
 from grader.sandbox.remote import OTHER, Function, Remote, plain
 from grader.theory.arrays import Array
 
-
 _NOT_YET_PLAIN = (Remote, np.ndarray, np.generic, tuple)
 _NUMBER = (int, float)
 

@@ -12,7 +12,9 @@ from grader.course.locate import Course
 
 NO_SECRET = {"PACGRADE_SECRET": None}
 TUTORIAL = re.findall(
-    r"^`(\S+/\S+)`\n\n```\w+\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.M | re.S
+    r"^`(\S+/\S+)`\n\n```\w+\n(.*?)^```",
+    "".join((ROOT / "docs" / page).read_text() for page in ("tutorial.md", "calls.md")),
+    re.M | re.S,
 )
 
 
@@ -52,6 +54,17 @@ def test_a_short_problem_validates_builds_and_grades(course, tmp_path, name):
     assert submit(root, (course / "reference" / name / "solution.py").read_text())["score"] == 10
     function = load_assignment(Course(course), name).functions[0]
     assert submit(root, f"def {function}(X, y): return []")["score"] < 5
+
+
+def test_a_class_and_a_callback_validate_build_and_grade(course, tmp_path):
+    status, said = command(course, "build", "online", "--out", "dist")
+    assert (status, "Warning" in said) == (0, False), said
+    assert "class Halving:" in (course / "dist/handout.html").read_text()
+    root = unpack((course / "dist/autograder.zip").read_bytes(), tmp_path / "autograder")
+    right = (course / "reference/online/solution.py").read_text()
+    assert submit(root, right)["score"] == 10
+    results = submit(root, right.replace("mean() > 0.5", "max()"))
+    assert results["score"] == 5 and "halving.update(" in results["tests"][0]["output"]
 
 
 def test_the_same_input_builds_the_same_bytes(course, tmp_path):

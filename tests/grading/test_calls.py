@@ -238,3 +238,14 @@ def test_validate_names_what_an_author_got_wrong(tmp_path, file, old, new, statu
     done = pacgrade("validate", "calls", *(["--only", file] if old else []), cwd=course)
     assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stdout
     assert old or "Warning" not in done.stdout
+
+
+@pytest.mark.parametrize("kind", ["exact", "pac"])
+def test_an_appeal_shows_a_hidden_game(tmp_path, kind):
+    (tmp_path / "upload").mkdir()
+    (upload := tmp_path / "upload/solution.py").write_text(changed(*MINORITY))
+    options = ["--check", f"halving:{kind}", "--evidence", tmp_path / "failures.jsonl"]
+    done = pacgrade("appeal", upload, "--assignment", "calls", *options, cwd=COURSE.root)
+    assert done.returncode == 0, done.stderr
+    assert "halving.predict(" in done.stdout
+    assert '"function": "Halving"' in (tmp_path / "failures.jsonl").read_text()

@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 
 import numpy as np
@@ -85,3 +86,29 @@ def test_importing_scipy_is_not_charged():
 def test_the_graders_work_on_long_replies_is_charged(sandbox):
     source = "def f(): return 'x' * 900_000"
     assert calls_to(sandbox, source, [call()] * 300, 3)[-1] == "timeout"
+
+
+WITHOUT_NOTIFICATIONS = """
+import errno, os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+listener = pyseccomp.Arg(1, pyseccomp.MASKED_EQ, 8, 8)
+rules.add_rule(pyseccomp.ERRNO(errno.EINVAL), "seccomp", listener)
+rules.load()
+os.execv(sys.executable, [sys.executable, "-m", "grader", *sys.argv[1:]])
+"""
+
+
+def test_where_forks_cannot_be_policed_each_check_loads_afresh(tmp_path):
+    source = REFERENCE.replace("def erm(", "def plain_erm(")
+    source += """
+import os, sys
+LOADER = os.getpid()
+def erm(H, X, y):
+    try:
+        sys.modules["_pacgrade.forking"].fork_sibling() or os._exit(0)
+    except PermissionError:
+        return plain_erm(H, X, y) if os.getpid() == LOADER else None
+"""
+    (tmp_path / "solution.py").write_text(source)
+    grade = ["grade", tmp_path, "--assignment", "finite", "--only", "erm"]
+    assert "Total: 25 / 25" in run(sys.executable, "-c", WITHOUT_NOTIFICATIONS, *grade).stdout

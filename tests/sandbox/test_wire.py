@@ -44,7 +44,8 @@ VALUES = st.recursive(
         st.lists(inner, max_size=5) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
     ),
 )
-FORMS = """list tuple set frozenset deque dict Counter OrderedDict namespace record array scalar cells
+FORMS = """list tuple set frozenset deque dict Counter OrderedDict namespace record array scalar
+cells
 text int bytearray complex Fraction Decimal PurePath range slice timedelta date builtin object class
 yours method file error"""
 WORDS = [

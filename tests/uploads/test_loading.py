@@ -1,6 +1,8 @@
 """Uploads as students write them, graded in the real sandbox."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from importlib.metadata import packages_distributions
 from textwrap import dedent, indent
@@ -475,3 +477,16 @@ def test_a_slow_line_is_not_blamed_on_the_helper_that_it_imported(grade):
     result = grade({"solution.py": source + via("utils.bound"), "utils.py": HELPER})
     assert result.passed
     assert notes(result) == [("solution.py, line 2", "stopped")]
+
+
+def test_beside_busy_processes_an_untidy_file_gets_one_grade_and_one_set_of_notes(grade):
+    table = f"T = []\nfor k in range(1, 20_000):\n    T.append({CALL})\nprint(len(T))\n"
+    source = CLEAN.replace("    return realizable", "    assert T\n    return realizable") + table
+    busy = [subprocess.Popen([sys.executable, "-c", "sum(range(2 * 10**9))"]) for _ in range(3)]
+    try:
+        seen = {(result.score, *notes(result)) for result in (grade(source) for _ in range(20))}
+    finally:
+        for each in busy:
+            each.kill()
+            each.wait()
+    assert seen == {(10, ("solution.py, line 11", "printed"))}

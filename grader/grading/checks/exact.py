@@ -1,7 +1,6 @@
 """The exact and efficiency checks: groups of inputs, each answer verified."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import tee
 
@@ -19,7 +18,6 @@ from grader.theory.rng import Rng
 _DRAWS_FOR_A_LEGAL_CASE = 200
 
 
-@dataclass(frozen=True, kw_only=True)
 class GroupsCheck(ProblemCheck):
     """Each group is an equal share of the credit, earned if every case in it is right."""
 
@@ -84,7 +82,6 @@ class GroupsCheck(ProblemCheck):
             yield draws.make(address, partial(build, address))
 
 
-@dataclass(frozen=True, kw_only=True)
 class ExactCheck(GroupsCheck):
     """Is it the algorithm that was asked for?"""
 
@@ -101,7 +98,6 @@ class ExactCheck(GroupsCheck):
         return self._own_pictures(student, draws)
 
 
-@dataclass(frozen=True, kw_only=True)
 class EfficiencyCheck(GroupsCheck):
     """Is it right, in time, at a size beyond brute force?"""
 

@@ -24,6 +24,8 @@ from grader.sandbox.remote import Remote
 from grader.sandbox.worker import libraries
 from grader.sandbox.worker.wire import OPERATIONS, Garbled, Raise, Return
 
+_SECONDS_A_CALL = 2e-5
+"""A test may loop for as long as student code tells it to, so its side of a call is charged."""
 _MAX_FILE_BYTES = 32 << 20
 
 
@@ -110,6 +112,7 @@ class TestConversation(Conversation):
         if self.ended:
             raise Stopped(self.failure or Failure("exit"))
         try:
+            self._link.charge(_SECONDS_A_CALL)
             return self._send(self._request(*call))
         except Stopped as stopped:
             self.ended |= isinstance(stopped, Ended)

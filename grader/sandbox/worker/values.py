@@ -235,7 +235,7 @@ def _is_object(value: Any, base: type) -> bool:
 def _all_small_numbers(items: list[Any]) -> bool:
     kinds = set(map(type, items))
     if kinds == {int}:
-        return bool(-(1 << 63) <= min(items) and max(items) < 1 << 63)
+        return bool(min(items) >= -(1 << 63) and max(items) < 1 << 63)
     return kinds <= {bool, float}
 
 
