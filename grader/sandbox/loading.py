@@ -20,7 +20,7 @@ from grader.sandbox.worker.wire import (
 
 LOAD_SECONDS = 14.0
 """For all the loading of one submission. It is charged to no check."""
-STATEMENT_SECONDS = 2.0
+_STATEMENT_SECONDS = 2.0
 _DEFINITION_SECONDS = 6.0
 _HURRIED_SECONDS = 0.5
 _KEPT_SECONDS = 3.5
@@ -29,6 +29,7 @@ _PATIENT_STOPS = 3
 _LAST_START: dict[StatementKind, float] = {"work": 11.0, "call": 12.5}
 """No statement of the kind is begun once this much of the budget is spent or spoken for."""
 _SECONDS_AN_ATTEMPT = 0.1
+_NOTHING = Running("", "definition")
 
 
 class FirstLoad(NamedTuple):
@@ -70,10 +71,13 @@ class _Supervisor:
         self._finished: set[str] = set()
         """In an earlier attempt."""
         self._left = LOAD_SECONDS
+        self._running = _NOTHING
+        self._kept = self._kept_work = 0.0
+        """The time of this attempt's statements that finished; and of those but the definitions."""
 
     def attempt(self, process: Process) -> FirstLoad | None:
         process.watch(self._left)
-        self._running, self._kept, self._kept_work = Running("", "definition"), 0.0, 0.0
+        self._running, self._kept, self._kept_work = _NOTHING, 0.0, 0.0
         try:
             loaded = self._supervise(process)
         except Ended as ended:
@@ -122,10 +126,11 @@ class _Supervisor:
         if statement.kind == "definition" or not statement.key or statement.key in self._finished:
             return _DEFINITION_SECONDS
         # What has finished may run twice more: without what was stopped, and for public draws.
-        committed = LOAD_SECONDS - self._left + spent + 2 * self._kept
+        # Imports count only once more, so that a heavy library leaves room for a file's set-up.
+        committed = LOAD_SECONDS - self._left + spent + self._kept + self._kept_work
         if committed > _LAST_START.get(statement.kind, float("inf")):
             return 0.0
         stops = sum(why in ("timeout", "blocked") for why in self._passed_over.values())
         if stops + interrupted >= _PATIENT_STOPS:
             return _HURRIED_SECONDS
-        return min(max(_KEPT_SECONDS - self._kept_work, _HURRIED_SECONDS), STATEMENT_SECONDS)
+        return min(max(_KEPT_SECONDS - self._kept_work, _HURRIED_SECONDS), _STATEMENT_SECONDS)

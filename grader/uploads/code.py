@@ -22,7 +22,7 @@ _BINDING = re.compile(r"^(?:[ \t]*(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", 
 _SCAFFOLDING = re.compile(
     r"\bdef \w+\([^()]*\)[^:\n]*:|raise NotImplementedError.*|\bpass\b|\.\.\.|\s"
 )
-_HEADING = re.compile(r"[^():]*(?:\([^()]*\))?[^:\n]*:")
+_HEADING = re.compile(r"(?:[ \t]*\([^()]*\))?[^:\n]*:")
 _STUB_CHARACTERS = 1500
 _MAX_IMPORTS = 2000
 _MAX_IMPORT_CHARACTERS = 2000

@@ -12,11 +12,9 @@ from grader.uploads.reader import Refused
 
 _MAX_CELLS = 10_000
 _DEFINITION = re.compile(r"^[ \t>`]*(?:def|class) \w+ *[(:]", re.M)
-# A string is matched whole, so that the same words inside one are left alone.
-_NOT_JSON = re.compile(rb'("(?:[^"\\]+|\\.)*")|NaN|-?Infinity')
-_LONE_SURROGATE = re.compile(
-    rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w"
-)
+_NUMBERS = {"NaN": "7e-0707", "Infinity": "8e-0808"}
+"""Valid both bare and inside a string, where `_text` turns them back."""
+_LONE_SURROGATE = re.compile(rb"\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]..", re.I)
 
 
 class Cell(NamedTuple):
@@ -58,7 +56,7 @@ def read_cells(name: str, content: bytes, max_bytes: int) -> list[Cell]:
         found = []
         for cell in cells:
             if cell.cell_type == "code":
-                found.append(Cell("code", _text(cell.source) or _old_text(cell.input)))
+                found.append(Cell("code", _text(cell.source) or _text(cell.input, bare_lines=True)))
                 continue
             fits = size + len(cell.source) <= max_bytes
             if fits and _DEFINITION.search(text := _text(cell.source)):
@@ -78,19 +76,22 @@ def _decoded(content: bytes) -> _Notebook:
         return msgspec.json.decode(content, type=_Notebook)
     except msgspec.DecodeError:
         # Python's json writes and reads both of these, but would build every output in memory.
-        strict = _NOT_JSON.sub(lambda match: match[1] or b"null", content)
-        strict = _LONE_SURROGATE.sub(lambda match: match[1] or rb"\ufffd", strict)
-        return msgspec.json.decode(strict, type=_Notebook)
+        for word, number in _NUMBERS.items():
+            content = content.replace(word.encode(), number.encode())
+        if _LONE_SURROGATE.search(content):
+            content = _LONE_SURROGATE.sub(rb"\\ufffd", content.replace(b"\\\\", rb"\u005c"))
+        return msgspec.json.decode(content, type=_Notebook)
 
 
-def _text(source: Raw) -> str:
-    return "".join(msgspec.json.decode(source, type=str | list[str]))
-
-
-def _old_text(source: Raw) -> str:
-    """Its lines may be listed without their ends."""
+def _text(source: Raw, *, bare_lines: bool = False) -> str:
+    """Before format 4, lines could be listed without their ends."""
     lines = msgspec.json.decode(source, type=str | list[str])
-    return lines if isinstance(lines, str) else "\n".join(each.rstrip("\r\n") for each in lines)
+    if bare_lines and isinstance(lines, list):
+        lines = "\n".join(each.rstrip("\r\n") for each in lines)
+    text = "".join(lines)
+    for word, number in _NUMBERS.items():
+        text = text.replace(number, word)
+    return text
 
 
 def notebook_of(cells: list[Cell]) -> bytes:

@@ -144,3 +144,9 @@ def test_python_in_a_cell_is_never_altered(text):
 def test_a_long_run_of_anything_is_read_without_the_parser(unit):
     content = WORK + unit.encode() * (200_000 // len(unit))
     assert submission_from_files({"hw.py": content}, ["elim"]).main == "hw.py"
+
+
+@pytest.mark.parametrize("unit", ["a", "\\\\", "NaN", "\\ud800", '","'])
+def test_a_long_notebook_that_was_cut_short_is_refused(unit):
+    content = b'{"cells": [], "metadata": ["' + unit.encode() * 1_000_000
+    assert "cannot be read as a notebook" in submission_from_files({"hw.ipynb": content}, []).detail

@@ -82,7 +82,7 @@ class Loader(PathFinder):
         self._finished = True
         for name in self._request.functions:
             self._look_for(name)
-        self._look_under_guards(solution)
+        self.notes.explain_guards(self._pieces[main], vars(solution))
 
     def interrupt(self, *signal: Any) -> None:
         if self._interruptible:
@@ -204,7 +204,7 @@ class Loader(PathFinder):
             step = partial(self._step, f"{name}:{position}", label, statement, namespace, flags)
             if isinstance(step(), NameError) and isinstance(statement, DEFINITIONS):
                 too_early.append((statement.name, step))
-            for each in _bound(statement):
+            for each in sources.bound_names(statement):
                 if callable(namespace.get(each)):
                     definitions[each] = namespace[each]
                     replaced.pop(each, None)
@@ -245,7 +245,7 @@ class Loader(PathFinder):
         if error is not None:
             self._note_error(label, line, error)
         if reason or error is not None:
-            self._lost |= dict.fromkeys(_bound(statement), notes.place(label, line))
+            self._lost |= dict.fromkeys(sources.bound_names(statement), notes.place(label, line))
         if not self._finished and self._prints.take():
             self.notes.add(label, line, "printed")
         return error
@@ -335,31 +335,14 @@ class Loader(PathFinder):
         self.imports |= packages.intersection(self._request.packages)
 
     def _look_for(self, name: str) -> None:
-        """Notes why a function that seems to be written is not there."""
         modules = (vars(each) for each in self.modules.values())
         found = [each[name] for each in modules if name in each]
         usable = [each for each in found if not isinstance(each, absent.Absent)]
         if usable:
             self.defined.append(name)
-            if not crashes.is_unwritten(usable[0], testing=False):
-                return
-        pieces = [piece for each in self._loaded for piece in self._pieces.get(each, ())]
-        for label, line, why in notes.dormant(name, pieces):
-            return self.notes.add(label, line, "dormant", why, name)
-        for piece in pieces if not usable else ():
-            for each in piece.statements:
-                if name in _bound(each) and name in self._lost:
-                    why = "could not be defined, because that statement did not finish"
-                    return self.notes.add(piece.label, each.lineno, "dormant", why, name)
-
-    def _look_under_guards(self, solution: ModuleType) -> None:
-        """Notes a main guard that holds the only value of a name which a function uses."""
-        for piece in self._pieces[self._request.main]:
-            for guard in filter(notes.is_main_guard, piece.statements):
-                unset = set(_bound(guard)) - vars(solution).keys() - vars(builtins).keys()
-                functions = (each for each in piece.statements if isinstance(each, DEFINITIONS))
-                if wanted := sorted(unset & {name for f in functions for name in _free(f)}):
-                    self.notes.add(piece.label, guard.lineno, "guarded", ", ".join(wanted))
+        if not usable or crashes.is_unwritten(usable[0], testing=False):
+            pieces = [piece for each in self._loaded for piece in self._pieces.get(each, ())]
+            self.notes.explain_absence(name, pieces, lost=not usable and name in self._lost)
 
     @cached_property
     def _own_definitions(self) -> set[str]:
@@ -387,29 +370,3 @@ def _execute(label: str, statement: ast.stmt, namespace: dict[str, Any], flags: 
             raise
         # It may be only an annotation that fails.
         exec(compile(module, label, "exec", _LAZY_ANNOTATIONS, dont_inherit=True), namespace)
-
-
-def _free(definition: ast.stmt) -> set[str]:
-    """The names that a definition uses and never sets."""
-    used, own = set[str](), set[str]()
-    for node in ast.walk(definition):
-        if isinstance(node, ast.Name):
-            (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
-        elif isinstance(node, ast.arg | ast.alias):
-            own.add(node.arg if isinstance(node, ast.arg) else node.asname or node.name)
-    return used - own
-
-
-def _bound(statement: ast.stmt) -> list[str]:
-    """The names that a top-level statement may give values to."""
-    if isinstance(statement, DEFINITIONS):
-        return [statement.name]
-    names = []
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.append(node.id)
-        elif isinstance(node, ast.alias):
-            names.append(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, DEFINITIONS):
-            names.append(node.name)
-    return names

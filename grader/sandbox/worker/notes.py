@@ -1,11 +1,12 @@
 """Notes on loading: the lines that were passed over, and work that is not live."""
 
 import ast
+import builtins
 import linecache
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from .sources import Piece
+from .sources import DEFINITIONS, Piece, bound_names
 from .wire import MAX_NOTES, NoteKind
 
 Note = tuple[str, str, NoteKind, str, str]
@@ -30,6 +31,28 @@ class Notes:
             text = text.encode(errors="backslashreplace").decode()
             self._notes[key] = place(label, line), text, kind, detail[:300], name
 
+    def explain_absence(self, name: str, pieces: list[Piece], lost: bool) -> None:
+        """Says why a function that seems to be written is not there.
+
+        It is `lost` if a statement that would have defined it was passed over.
+        """
+        for label, line, why in _dormant(name, pieces):
+            return self.add(label, line, "dormant", why, name)
+        for piece in pieces if lost else ():
+            for each in piece.statements:
+                if name in bound_names(each):
+                    why = "could not be defined, because that statement did not finish"
+                    return self.add(piece.label, each.lineno, "dormant", why, name)
+
+    def explain_guards(self, pieces: list[Piece], defined: Collection[str]) -> None:
+        """Names a main guard that holds the only value of a name which a function uses."""
+        for piece in pieces:
+            for guard in filter(_is_main_guard, piece.statements):
+                unset = set(bound_names(guard)).difference(defined, vars(builtins))
+                functions = (each for each in piece.statements if isinstance(each, DEFINITIONS))
+                if wanted := sorted(unset & {name for f in functions for name in _free(f)}):
+                    self.add(piece.label, guard.lineno, "guarded", ", ".join(wanted))
+
     def listed(self) -> list[Note]:
         """In the order of the files and their lines. If there are too many, minor ones give way."""
         kept = sorted(self._notes, key=lambda key: self._notes[key][2] in _MINOR)[:MAX_NOTES]
@@ -41,7 +64,7 @@ def _reading_order(key: tuple[str, int, str]) -> tuple[str, int, int]:
     return file, int(cell) if cell.isdecimal() else 0, key[1]
 
 
-def dormant(name: str, pieces: list[Piece]) -> Iterator[tuple[str, int, str]]:
+def _dormant(name: str, pieces: list[Piece]) -> Iterator[tuple[str, int, str]]:
     """Where `name` seems to be defined without effect, and why: a label, a line and a reason."""
     heading = re.compile(rf"[\s#>`]*(?:def|class)\s+{re.escape(name)}\s*[(:]")
     for piece in pieces:
@@ -73,13 +96,24 @@ def _why(piece: Piece, lines: list[str], number: int, name: str) -> str:
         return "is inside a string, so it is only text"
     if isinstance(outer, ast.FunctionDef | ast.ClassDef):
         return f"is inside {outer.name}. Move it to the top level of the file"
-    if is_main_guard(outer):
+    if _is_main_guard(outer):
         return 'is under `if __name__ == "__main__"`, which is false when your file is graded'
     return "is in a block that did not run"
 
 
-def is_main_guard(statement: ast.stmt) -> bool:
+def _is_main_guard(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.If) and any(
         isinstance(node, ast.Constant) and node.value == "__main__"
         for node in ast.walk(statement.test)
     )
+
+
+def _free(definition: ast.stmt) -> set[str]:
+    """The names that a definition uses and never sets."""
+    used, own = set[str](), set[str]()
+    for node in ast.walk(definition):
+        if isinstance(node, ast.Name):
+            (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
+        elif isinstance(node, ast.arg | ast.alias):
+            own.add(node.arg if isinstance(node, ast.arg) else node.asname or node.name)
+    return used - own

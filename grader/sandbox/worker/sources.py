@@ -179,3 +179,18 @@ def _exported_magic(statement: ast.stmt) -> str:
 def _remember(label: str, text: str) -> None:
     """For tracebacks and notes."""
     linecache.cache[label] = (len(text), None, [f"{line}\n" for line in text.split("\n")], label)
+
+
+def bound_names(statement: ast.stmt) -> list[str]:
+    """The names that a top-level statement may give values to."""
+    if isinstance(statement, DEFINITIONS):
+        return [statement.name]
+    names = []
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.append(node.id)
+        elif isinstance(node, ast.alias):
+            names.append(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, DEFINITIONS):
+            names.append(node.name)
+    return names
