@@ -93,6 +93,11 @@ def test_one_mistake_costs_its_own_tests(graded, old, new, expected):
     assert lost(graded(old, new)) == expected
 
 
+def test_a_missing_exception_class_is_named(graded):
+    failure = graded("class Empty", "class Other")["own_exception"].outcome.failure
+    assert (failure.kind, failure.detail) == ("missing", "Empty")
+
+
 def test_a_module_that_is_not_handed_in_costs_only_its_tests(graded):
     assert lost(graded(files={"stack.py": RIGHT["stack.py"]})) == {"dotted"}
     assert lost(graded(files={"Homework 3.py": RIGHT["stack.py"]})) == {"dotted"}

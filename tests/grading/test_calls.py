@@ -146,7 +146,7 @@ def test_each_slip_is_the_students_and_is_named(graded, problem, old, new, kind,
     [
         ("queries", "member(x=row)", "1 - member(list(row))", "[1]"),
         ("model", "self.theta <= X", "X * 0", "[0.]"),
-        ("boosting", "range(rounds)", "range(1)", "[-1."),
+        ("boosting", "range(rounds)", "range(1)", "1.]"),
     ],
 )
 def test_the_lines_replay_what_callbacks_gave(graded, tmp_path, problem, old, new, printed):

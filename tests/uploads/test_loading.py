@@ -132,8 +132,13 @@ def test_loading_is_not_charged_to_checks(sandbox):
         ),
         ("open('one.txt', 'w').write('1')", "int(open('one.txt').read())"),
         ("import tempfile\nF = tempfile.TemporaryFile()", "F.write(b'x')"),
+        ("import matplotlib.pyplot as plt\nplt.title('a')\nplt.savefig('a.png')", "1"),
+        ("import logging\nlogging.basicConfig(filename='log')", "(logging.error('x') or 1)"),
+        ("import sqlite3\nD = sqlite3.connect(':memory:')", "D.execute('select 1').fetchone()[0]"),
+        ("import threading\nL = threading.RLock()\nL.acquire()", "L.acquire(timeout=1)"),
+        ("import signal\nsignal.signal(signal.SIGUSR1, signal.SIG_DFL)", "1"),
     ],
-    ids=["threads", "file", "nameless-file"],
+    ids=["threads", "file", "nameless-file", "fonts", "log", "database", "lock", "handler"],
 )
 def test_what_loading_leaves_running_or_open_works_in_every_check(grade, set_up, one):
     assert grade(f"{set_up}\n" + solution(f"{one} * {BOUND}")).passed
@@ -490,3 +495,11 @@ def test_beside_busy_processes_an_untidy_file_gets_one_grade_and_one_set_of_note
             each.kill()
             each.wait()
     assert seen == {(10, ("solution.py, line 11", "printed"))}
+
+
+def test_a_line_that_needs_what_an_ignored_magic_would_have_set_says_so(grade):
+    result = grade({"hw.ipynb": notebook(CLEAN, "files = !ls", "len(files)")})
+    assert [(note.kind, note.detail) for note in result.notes] == [
+        ("magic", ""),
+        ("skipped", "files, from hw.ipynb, cell 2, line 1"),
+    ]

@@ -193,7 +193,7 @@ class Replay:
         elif step.outcome == "returned" and step.result is not None:
             text += f" → {_brief(step.result)}"
         elif step.outcome == "raised":
-            text += " raised an exception"
+            text += " → its end" if text.startswith("next(") else " raised an exception"
         prefix = "  " * step.depth + ("your code called " if step.callback else "")
         return printable(prefix + text)
 

@@ -52,6 +52,8 @@ class TestConversation(Conversation):
         self.fault: PacgradeError | None = None
         self.traceback = ""
         self.ended = False
+        self.undefined: set[str] = set()
+        """What the test file imports, and the student has not defined."""
         self._turn = threading.RLock()
         self._changed: dict[int, Any] = {}
         self._error_classes: dict[type, int] = {}

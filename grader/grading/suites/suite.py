@@ -190,6 +190,7 @@ class _Student:
                 raise
         if not self.importing:
             self._conversation.stop(Failure("missing", name))
+        self._conversation.undefined.add(name)
         return _Missing(self._conversation, name)
 
     def missing_files(self, paths: list[str], base: str = "") -> list[str]:

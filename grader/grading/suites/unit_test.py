@@ -7,9 +7,10 @@ import traceback
 import unittest
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -62,9 +63,11 @@ class UnitTest:
         )
 
     @property
-    def place(self) -> tuple[str, int]:
-        code = [each.__code__ for each in self._layers() if hasattr(each, "__code__")][-1]
-        return code.co_filename, code.co_firstlineno
+    def code(self) -> CodeType:
+        codes: list[CodeType] = [
+            each.__code__ for each in self._layers() if hasattr(each, "__code__")
+        ]
+        return codes[-1]
 
 
 @dataclass
@@ -198,11 +201,20 @@ class _Run(unittest.TestResult):
         live, passed = UnitTest(self._case, listed.method), events.passed
         ran = self._case is not listed.case
         seconds = self._student.seconds_used - self._spent
+        undefined = ", ".join(sorted(self._conversation.undefined & {*listed.code.co_names}))
+        if undefined and not (passed or events.failure):  # As when it is given to assertRaises.
+            events = replace(events, failure=Failure("missing", undefined))
         lines = [self._printed.getvalue()[:_MAX_PRINTED], *events.lines]
         lines += [] if passed else [self._conversation.traceback]
         message = printable(scrub("\n".join(filter(None, lines)).strip(), ""))
         frames = [f for each in events.raised[:1] for f in traceback.extract_tb(each.__traceback__)]
-        where = place_of([listed.place, *((f.filename, f.lineno) for f in frames)], source)
+        where = place_of(
+            [
+                (listed.code.co_filename, listed.code.co_firstlineno),
+                *((f.filename, f.lineno) for f in frames),
+            ],
+            source,
+        )
         hidden = listed.noted("hide_errors")
         return Outcome(
             credit=_credit(listed, live.noted("score", 0.0) if ran else 0.0, passed),

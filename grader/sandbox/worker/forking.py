@@ -10,6 +10,7 @@ import signal
 import socket
 import stat
 import sys
+from contextlib import suppress
 from typing import IO
 
 CLONE_FLAGS = 0x8000 | signal.SIGCHLD  # CLONE_PARENT
@@ -58,7 +59,8 @@ def file_positions(wire: int) -> dict[int, int] | None:
 
 def rewind(positions: dict[int, int] | None) -> None:
     for descriptor, position in (positions or {}).items():
-        os.lseek(descriptor, position, os.SEEK_SET)
+        with suppress(OSError):  # Some libraries close their files after a fork, as fonts are.
+            os.lseek(descriptor, position, os.SEEK_SET)
 
 
 def next_request(channel: socket.socket) -> int | None:

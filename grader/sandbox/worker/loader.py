@@ -225,6 +225,8 @@ class Loader(PathFinder):
                 self.notes.add(piece.label, piece.error.lineno or 1, "unparsed", piece.error.msg)
             for line in piece.magics:
                 self.notes.add(piece.label, line, "magic")
+                unset = sources.names_set_by_magic(piece.label, line)
+                self._lost |= dict.fromkeys(unset, notes.place(piece.label, line))
             for statement in piece.statements:
                 yield from ((piece.label, each) for each in absent.one_by_one(statement))
                 for each in absent.attempted_imports(statement):

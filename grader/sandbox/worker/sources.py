@@ -176,6 +176,12 @@ def _exported_magic(statement: ast.stmt) -> str:
     return ""
 
 
+def names_set_by_magic(label: str, line: int) -> list[str]:
+    """As in `files = !ls`."""
+    targets = re.match(r"([\w, ]+)=", linecache.getline(label, line))
+    return re.findall(r"\w+", targets[1]) if targets else []
+
+
 def _remember(label: str, text: str) -> None:
     """For tracebacks and notes."""
     linecache.cache[label] = (len(text), None, [f"{line}\n" for line in text.split("\n")], label)

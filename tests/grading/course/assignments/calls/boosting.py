@@ -21,7 +21,12 @@ def verify(labels, X, y):
         raise Wrong("It does not fit the sample.")
 
 
-@problem.function(play=play, verify=verify, axes=("rows", "rows"))
+@problem.function(
+    play=play,
+    verify=verify,
+    axes=("rows", "rows"),
+    legal=lambda X, y: y.all() and len(set(X)) == len(X),
+)
 def adaboost(X, y, weak_learner, rounds):
     """Return a function from points to ±1."""
 
