@@ -31,35 +31,44 @@ def suite_checks(
     for path in source.tests:
         stem = ".".join(path.relative_to(folder).with_suffix("").parts).removeprefix("tests.")
         names, imports = source.names_taken(path), source.possible_modules
-        for group in _groups(suite, path):
-            for test in group.tests:
+        for class_name, tests in _sharing_a_process(suite, path):
+            shown = {test: test.noted("visibility", visibility) for test in tests}
+            private = [t for t in tests if shown[t] != "visible" or t.noted("hide_errors")]
+            up_to_private = tests[: tests.index(private[-1]) + 1] if private else ()
+            visible = tuple(test for test in tests if test not in private)
+            for test in tests:
                 name = f"{stem}.{test.case.__name__}.{test.method}"
+                together = up_to_private if test in private else visible
                 yield UnitTestCheck(
                     name=name,
                     title=test.case(test.method).shortDescription() or test.method,
                     points=_points(name, test),
                     cpu_seconds=settings.suite.cpu_seconds,
-                    visibility=_known(name, test.noted("visibility", visibility)),
+                    visibility=_known(name, shown[test]),
                     source=path,
                     test=test,
-                    group=group,
+                    group=TestGroup(suite, path, class_name, together, test in private),
                     names=names,
                     imports=imports,
+                    repeated=test in visible and test in up_to_private,
                 )
 
 
-def _groups(suite: Suite, path: Path) -> Iterator[TestGroup]:
+def _sharing_a_process(suite: Suite, path: Path) -> list[tuple[str, tuple[UnitTest, ...]]]:
+    """Each class that has a set-up of its own, and each other test alone, with the class's name."""
+    found = []
     with suite.listing(path) as module:
-        found = vars(module).items()
-        cases = {c: n for n, c in found if isinstance(c, type) and issubclass(c, unittest.TestCase)}
+        names = vars(module).items()
+        cases = {c: n for n, c in names if isinstance(c, type) and issubclass(c, unittest.TestCase)}
         for case, name in cases.items():
             methods = unittest.defaultTestLoader.getTestCaseNames(case)
             tests = tuple(UnitTest(case, method) for method in methods)
             ancestors = case.__mro__[: case.__mro__.index(unittest.TestCase)]
             if "setUpModule" in vars(module) or any("setUpClass" in vars(c) for c in ancestors):
-                yield TestGroup(suite, path, name, tests)
+                found.append((name, tests))
             else:
-                yield from (TestGroup(suite, path, name, (test,)) for test in tests)
+                found += [(name, (test,)) for test in tests]
+    return found
 
 
 def _points(name: str, test: UnitTest) -> float:

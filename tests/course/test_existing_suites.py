@@ -251,3 +251,29 @@ def test_sample_solutions_beside_the_tests_are_not_what_is_graded(course, graded
     )
     (tests / "test_files.py").write_text("REQUIRED = ['stack.py']")
     assert lost(graded("LIMIT = 3", "LIMIT = 4")) == {"it"}
+
+
+SPIED_ON = """
+import unittest, stack
+from gradescope_utils.autograder_utils.decorators import hide_errors, visibility
+class T(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): pass
+    @visibility("visible")
+    def test_1(self): stack.hear("first")
+    def test_2(self): self.assertEqual(stack.hear("unpublished"), 2)
+    @visibility("visible")
+    @hide_errors("No")
+    def test_3(self): stack.hear("unshown")
+    @visibility("visible")
+    def test_4(self): stack.hear("last")
+"""
+
+
+def test_a_visible_test_cannot_repeat_a_private_ones_input(course, graded):
+    only_test(course, "pass")
+    (course.assignments / "library/tests/test_stack.py").write_text(SPIED_ON)
+    spy = b"heard = []\ndef hear(word):\n    heard.append(word); print(heard); return len(heard)"
+    checks = graded(files={"stack.py": spy})
+    assert checks["4"].outcome.message == "['first', 'last']"
+    assert checks["2"].outcome.credit == 1

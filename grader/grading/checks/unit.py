@@ -17,7 +17,10 @@ _outcomes: WeakKeyDictionary[Program, dict[TestGroup, dict[str, Outcome]]] = Wea
 
 @dataclass(frozen=True, kw_only=True)
 class UnitTestCheck(Check):
-    """`names` are what its file takes from the student's modules, and `imports` those modules."""
+    """`names` are what its file takes from the student's modules, and `imports` those modules.
+
+    It is `repeated` if a private test that follows it may count on its having run.
+    """
 
     kind = "suite"
     exclusive = True
@@ -25,6 +28,7 @@ class UnitTestCheck(Check):
     group: TestGroup
     names: list[str]
     imports: list[str]
+    repeated: bool = False
 
     @property
     def functions(self) -> list[str]:
@@ -35,8 +39,16 @@ class UnitTestCheck(Check):
         return self.imports
 
     @property
+    def public_seconds(self) -> float:
+        return self.cpu_seconds if self.repeated else 0.0
+
+    @property
     def settings(self) -> dict[str, object]:
-        return super().settings | {"modules": self.imports, "suite": self.group.suite.digest}
+        return super().settings | {
+            "modules": self.imports,
+            "suite": self.group.suite.digest,
+            "after": [test.method for test in self.group.tests],
+        }
 
     def run(self, program: Program, draws: Draws) -> tuple[Outcome, list[Observation]]:
         """Its whole group is run, so that its outcome is the same whichever tests were chosen."""

@@ -85,7 +85,8 @@ class _Events:
 class TestGroup:
     """Tests that share a process: those of a class with `setUpClass`, or else one alone.
 
-    `tests` are as they were listed. The class is found again by `class_name` for each run.
+    `tests` are as they were listed. The class is found again by `class_name` for each run. If any is
+    `private`, they run as hidden draws do, so that no visible test can repeat its input.
     """
 
     __test__ = False
@@ -93,12 +94,15 @@ class TestGroup:
     path: Path
     class_name: str
     tests: tuple[UnitTest, ...]
+    private: bool
 
     def run(self, program: Program, seconds: float) -> dict[str, Outcome]:
         """By method. Each has `seconds`; if one ends the process, the rest get another."""
         outcomes: dict[str, Outcome] = {}
         while remaining := [test for test in self.tests if test.method not in outcomes]:
-            with Student(program, hidden=False, seconds=seconds, call_seconds=seconds) as student:
+            with Student(
+                program, hidden=self.private, seconds=seconds, call_seconds=seconds
+            ) as student:
                 outcomes |= _Run(self, program, student, seconds).outcomes(remaining)
         return outcomes
 
