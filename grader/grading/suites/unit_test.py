@@ -85,8 +85,8 @@ class _Events:
 class TestGroup:
     """Tests that share a process: those of a class with `setUpClass`, or else one alone.
 
-    `tests` are as they were listed. The class is found again by `class_name` for each run. If any is
-    `private`, they run as hidden draws do, so that no visible test can repeat its input.
+    `tests` are as they were listed. The class is found again by `class_name` for each run. A
+    `private` group runs as hidden draws do, so that no visible test can repeat its input.
     """
 
     __test__ = False
