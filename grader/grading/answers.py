@@ -17,7 +17,7 @@ from grader.sandbox.remote import OTHER, Function, Remote, plain
 from grader.theory.arrays import Array
 
 _NOT_YET_PLAIN = (Remote, np.ndarray, np.generic, tuple)
-_NUMBER = (int, float)
+_NUMBER = (int, float, bool)
 
 
 class _Brief(reprlib.Repr):
@@ -56,10 +56,12 @@ def numbers(answer: Any, length: int | None = None, *, infinite: bool = False) -
 
 def integers(answer: Any, low: int, high: int, length: int | None = None) -> Array:
     """A flat container of whole numbers in [low, high]."""
-    values = _vector(answer, length)
-    already = set(map(type, values)) <= {int, bool}
-    if values and not (already and low <= min(values) and max(values) <= high):
-        values = [_whole(each, low, high) for each in values]
+    values = [
+        each
+        if type(each) in _NUMBER and low <= each <= high and not each % 1
+        else _whole(each, low, high)
+        for each in _vector(answer, length)
+    ]
     return np.array(values, dtype=np.int64)
 
 
@@ -89,10 +91,10 @@ def _data(value: Any) -> Any:
 
 
 def _vector(answer: Any, length: int | None) -> list[Any]:
-    entries = items(answer)
+    entries = answer if type(answer) is list else items(answer)
     while len(entries) == 1 and isinstance(row := _data(entries[0]), list):
         entries = row
-    return items(entries, length)
+    return entries if length in (None, len(entries)) else items(entries, length)
 
 
 def _alone(value: Any) -> Any:

@@ -5,7 +5,7 @@ import os
 import re
 import time
 import traceback
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NoReturn, Protocol
@@ -75,16 +75,19 @@ class Transcript:
 
     def __init__(self) -> None:
         self.head: list[tuple[bool, bytes | None]] = []
-        self.tail: deque[tuple[bool, bytes | None]] = deque(maxlen=16)
-        self.length = 0
-        self._bytes = 0
+        self.tail: list[tuple[bool, bytes | None]] = []
+        self.length = self._bytes = 0
 
     def add(self, from_student: bool, body: bytes) -> None:
-        too_long = len(body) > self._LONGEST and (from_student or self.length > 0)
-        self._bytes += len(body) + 8
+        size = len(body)
+        too_long = size > self._LONGEST and (from_student or self.length > 0)
+        message = from_student, None if too_long else body
+        self._bytes += size + 8
         self.length += 1
-        fits = self._bytes <= self._HEAD_BYTES or len(self.head) < 4
-        (self.head if fits else self.tail).append((from_student, None if too_long else body))
+        if self.length <= 4 or self._bytes <= self._HEAD_BYTES:
+            self.head.append(message)
+        else:
+            self.tail = [*self.tail[-15:], message]
 
     @property
     def ends_unrecorded(self) -> bool:
@@ -192,7 +195,8 @@ class Conversation:
         if reply.printed:
             self.printed = printable((self.printed + reply.printed)[:_MAX_PRINTED])
         if isinstance(reply, Return):
-            return self._decoded([reply.value], resolve)[0]
+            bare = type(reply.value) in (int, float, bool)
+            return reply.value if bare else self._decoded([reply.value], resolve)[0]
         if reply.kind == "syntax":
             raise self._link.end(Failure("garbled"))
         failure = Failure(reply.kind, reply.detail)
@@ -201,7 +205,7 @@ class Conversation:
     def _decoded(self, trees: Sequence[Any], resolve: Resolve | None = None) -> list[Any]:
         decode = Decoder(resolve or self._resolve, self._room + 100).decode
         try:
-            return [decode(each) for each in trees]
+            return list(map(decode, trees))
         except (Garbled, RecursionError):
             raise self._link.end(Failure("garbled")) from None
 

@@ -180,14 +180,14 @@ class Student(Answerer):
     def exchange(
         self, request: Request, serve: Callable[[Call, bytes], bytes], sent: bool
     ) -> tuple[Return | Raise, bytes]:
-        process = self._live_process()
-        factor = _LARGE_CALL_FACTOR if request.size > _LARGE_CALL_BYTES else 1
+        process = self._process if sent and self._process else self._live_process()
+        factor = _LARGE_CALL_FACTOR if len(request.body) > _LARGE_CALL_BYTES else 1
         process.watchdog.begin_step(self._call_seconds * factor)
         if not sent:
             process.send(request.body)
         while True:
             message, body = process.receive(reply_limit(request.room), request.free)
-            if isinstance(message, Return | Raise):
+            if isinstance(message, (Return, Raise)):
                 return message, body
             if not isinstance(message, Call):
                 raise self.end(Failure("garbled"))
@@ -216,12 +216,13 @@ def _batches(scripts: Iterator[Script]) -> Iterator[list[Script]]:
     batch: list[Script] = []
     size = 0
     for script in scripts:
-        if batch and isinstance(script, Play):
+        alone = isinstance(script, Play)
+        if batch and alone:
             yield batch
             batch, size = [], 0
         batch.append(script)
         size += script.size
-        if isinstance(script, Play) or len(batch) == _BATCH_CALLS or size > _BATCH_BYTES:
+        if alone or len(batch) == _BATCH_CALLS or size > _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

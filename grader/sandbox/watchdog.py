@@ -49,7 +49,7 @@ class Watchdog:
         self.talker = threading.get_native_id()
         self._pipes = child.requests.fileno(), child.replies.fileno()
         self._done = threading.Event()
-        self._step = Step(0, seconds)
+        self._step = (0, seconds, "")
         self._cpu_before = usage.cpu_seconds(child.pid) or 0.0
         self._cpu = self._asleep = self._measuring = 0.0
         self.waiting = False
@@ -70,7 +70,7 @@ class Watchdog:
         return self._cpu + self._asleep + self._measuring + self.served
 
     def begin_step(self, seconds: float, name: str = "") -> None:
-        self._step = Step(self._step.number + 1, seconds, name)
+        self._step = (self._step[0] + 1, seconds, name)
 
     def stop(self) -> None:
         if not self._done.is_set():
@@ -109,7 +109,7 @@ class Watchdog:
             cpu, last = self._cpu, now
             overfull = usage.overfull(self._child, roots)
             self._measuring += max(0.0, time.thread_time() - looking - _FREE_LOOK)
-            spent, step = cpu + self._asleep + self._measuring, self._step
+            spent, step = cpu + self._asleep + self._measuring, Step(*self._step)
             if step.number != timed or not self.waiting:
                 timed, spent_before_step, asleep_before_step = step.number, spent, self._asleep
             in_step = spent - spent_before_step

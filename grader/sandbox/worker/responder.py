@@ -68,8 +68,8 @@ class Responder:
 
     def _result(self, call: Call, callee: Any) -> Return:
         decode = Decoder(self._resolve).decode
-        arguments = [decode(each) for each in call.arguments]
-        keywords = {name: decode(each) for name, each in call.keywords.items()}
+        arguments = list(map(decode, call.arguments))
+        keywords = call.keywords and {name: decode(each) for name, each in call.keywords.items()}
         oracles, self._new_oracles = self._new_oracles, []
         situation = serialise((call.method, call.arguments)) if oracles else b""
         for oracle in oracles:

@@ -108,7 +108,7 @@ class Session:
 
     def _answer_calls(self) -> Return | Raise:
         """Until a reply comes instead, which it does only while a callback is waiting."""
-        while isinstance(message := self._receive(), Call | Batch):
+        while isinstance(message := self._receive(), (Call, Batch)):
             calls = map(_decode, message.calls) if isinstance(message, Batch) else [message]
             for call in calls:
                 write_frame(self._replies, self._responder.answer(call))

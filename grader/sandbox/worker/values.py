@@ -28,6 +28,7 @@ MAX_DEPTH = 60
 _MAX_BITS = 1 << 17
 _MAX_EXPONENT = 10_000
 _ITSELF = {type(None), bool, float, bytes}
+_BARE = {*_ITSELF, int, str}
 _NAMES = {dtype(code): dtype(code).name for code in "?bhiqBHIQefdFD"}
 """NumPy is slow to work out a type's name."""
 _USUAL_SCALARS = {dtype(code).type for code in "?lqd"}
@@ -268,7 +269,8 @@ class Decoder:
 
     def _take(self, values: int) -> None:
         self._room -= values
-        self._require(self._room >= 0)
+        if self._room < 0:
+            raise Garbled
 
     def _each(self, trees: list[Any], depth: int) -> list[Any]:
         if set(map(type, trees)) <= {int, float, bool}:
@@ -283,20 +285,20 @@ class Decoder:
         return keys
 
     def _value(self, tree: Any, depth: int) -> Any:
-        self._take(1)
         if type(tree) is not list:
-            self._require(type(tree) in _ITSELF or type(tree) in (int, str))
+            if type(tree) not in _BARE:
+                raise Garbled
+            self._take(1)
             return tree
-        self._require(depth <= MAX_DEPTH + 1)
         form = tree[0]
+        if form == "array":
+            return self._array(*tree[1:])
+        self._take(1)
+        self._require(depth <= MAX_DEPTH + 1)
         if form in _COLLECTIONS:
             read = self._keys if form in ("set", "frozenset") else self._each
             return _COLLECTIONS[form](read(tree[1:], depth))
         match tree:
-            case ["array", str(name), list(shape), bool(narrow), bytes(data)] if name in _DTYPES:
-                stored = ndarray(self._shape(shape), "B" if narrow else name, data)
-                self._take(stored.size or _weight(shape))
-                return stored.astype(name)
             case ["scalar", str(name), bytes(data)] if name in _DTYPES:
                 return ndarray((), name, data)[()]
             case ["cells", bool(text), list(shape), *trees]:
@@ -319,8 +321,18 @@ class Decoder:
                 return record
         return self._simple(tree, depth)
 
+    def _array(self, name: Any, shape: Any, narrow: Any, data: Any) -> Any:
+        # Without `match`, which is slow, since most of what crosses is arrays.
+        if name not in _DTYPES or type(data) is not bytes or type(shape) is not list:
+            raise Garbled
+        stored = ndarray(
+            self._shape(shape) if self._bounded else shape, "B" if narrow else name, data
+        )
+        self._take(stored.size or _weight(shape))
+        return stored.astype(name)
+
     def _shape(self, shape: list[Any]) -> list[int]:
-        if self._bounded and (len(shape) > 32 or min(shape, default=0) < 0):
+        if len(shape) > 32 or (shape and min(shape) < 0):
             raise Garbled
         return list(map(int.__int__, shape))
 
