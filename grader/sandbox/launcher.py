@@ -26,6 +26,9 @@ _ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "LOGNAME": "student",
     "MALLOC_ARENA_MAX": "1",  # Or each thread reserves 64 MB of the memory limit.
+    # Or the memory of each call's arrays goes back to the kernel, and is faulted in again.
+    "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 << 20),
     "MKL_NUM_THREADS": "1",
     "MPLBACKEND": "agg",
     "OMP_NUM_THREADS": "1",
