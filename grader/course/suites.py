@@ -28,9 +28,10 @@ def suite_checks(
         digest=source.digest,
     )
     visibility = _runners_visibility(source) or settings.visibility
+    imports = source.possible_modules
     for path in source.tests:
         stem = ".".join(path.relative_to(folder).with_suffix("").parts).removeprefix("tests.")
-        names, imports = source.names_taken(path), source.possible_modules
+        names = source.names_taken(path)
         for class_name, tests in _sharing_a_process(suite, path):
             shown = {test: test.noted("visibility", visibility) for test in tests}
             private = [t for t in tests if shown[t] != "visible" or t.noted("hide_errors")]

@@ -237,7 +237,7 @@ class Replay:
     def _call_lines(self) -> list[str]:
         lines: list[str] = []
         for step in self._steps:
-            if step.callback or not step.call or (_is_lookup(step) and step.outcome == "raised"):
+            if step.callback or not step.call or _is_lookup(step):
                 continue
             arguments = list(step.arguments)
             if step.call.target == SOLUTION:

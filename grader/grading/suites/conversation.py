@@ -77,18 +77,15 @@ class TestConversation(Conversation):
 
     def operate(self, name: str, *operands: Any, for_data: bool = False) -> Any:
         if for_data:
-            with self._turn:
-                return self._guarded(OPERATIONS, name, operands, {}, "data")
+            return self._guarded(OPERATIONS, name, operands, {}, "data")
         return self.call(OPERATIONS, name, operands, {})
 
     def module(self, name: str) -> Any:
-        with self._turn:
-            return self._guarded(OPERATIONS, "module", [name], {}, self.mode)
+        return self._guarded(OPERATIONS, "module", [name], {}, self.mode)
 
     def look_up(self, module: Any, name: str) -> Any:
         """Fetching a function or a class is not yet calling student code."""
-        with self._turn:
-            value = self._guarded(OPERATIONS, "getattr", [module, name], {}, self.mode)
+        value = self._guarded(OPERATIONS, "getattr", [module, name], {}, self.mode)
         self.calls += 0 if callable(value) else 1
         return value
 
@@ -111,16 +108,17 @@ class TestConversation(Conversation):
         return name in self._mentioned
 
     def _guarded(self, *call: Any) -> Any:
-        if self.ended:
-            raise Stopped(self.failure or Failure("exit"))
-        try:
-            self._link.charge(_SECONDS_A_CALL)
-            return self._send(self._request(*call))
-        except Stopped as stopped:
-            self.ended |= isinstance(stopped, Ended)
-            self.stop(stopped.failure)
-        except PacgradeError as error:
-            self.refuse(error)
+        with self._turn:
+            if self.ended:
+                raise Stopped(self.failure or Failure("exit"))
+            try:
+                self._link.charge(_SECONDS_A_CALL)
+                return self._send(self._request(*call))
+            except Stopped as stopped:
+                self.ended |= isinstance(stopped, Ended)
+                self.stop(stopped.failure)
+            except PacgradeError as error:
+                self.refuse(error)
 
     def _outcome(self, reply: Return | Raise, resolve: Resolve) -> Any:
         print(reply.printed, end="")

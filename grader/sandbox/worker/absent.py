@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from . import libraries
+from .sources import bound_names
 
 HOOK = "__stand_in__"
 """The builtin that a rewritten import calls with the package's name and the name that it binds."""
@@ -54,8 +55,8 @@ def one_by_one(statement: ast.stmt) -> list[ast.stmt]:
 
 
 def bound_name(statement: ast.Import | ast.ImportFrom) -> str:
-    (alias,) = statement.names
-    return alias.asname or alias.name.partition(".")[0]
+    (name,) = bound_names(statement)
+    return name
 
 
 def attempted_imports(statement: ast.stmt) -> Iterator[ast.Import | ast.ImportFrom]:
