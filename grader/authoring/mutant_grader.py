@@ -1,0 +1,220 @@
+"""Grades one problem's mutants, and looks for an input that shows a survivor to be wrong."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import tee
+from typing import Any, Literal, NamedTuple
+
+from grader.authoring.further import Input, further_inputs
+from grader.grading.assignment import Assignment
+from grader.grading.cases import Case, Observation, observe
+from grader.grading.checks.check import Check, ProblemCheck
+from grader.grading.checks.exact import ExactCheck, GroupsCheck
+from grader.grading.draws import Draws
+from grader.grading.evidence.example import describe
+from grader.grading.evidence.shrink import shrink
+from grader.grading.faults import blame
+from grader.grading.record import Example, Fault
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.program import Program, Submission
+from grader.sandbox.student import Student
+
+Status = Literal["loses", "stopped", "survives", "hole", "fault"]
+
+_LIMITS = frozenset(("timeout", "blocked", "memory"))
+_LEAST_SECONDS = 0.2
+_SLOWDOWN = 10
+"""A short limit is the least, plus this many times what the unmutated answer takes."""
+_SEARCH_BUDGETS = 20
+"""The further inputs are many times the exact check's, and get this many times its budget."""
+_STOPS_IN_A_SEARCH = 3
+
+
+class Baseline(NamedTuple):
+    """An unmutated answer's time for each check, and the further inputs that it is not right on.
+
+    If there is an `error`, its mutants would show nothing.
+    """
+
+    seconds: tuple[float, ...] = ()
+    inputs: int = 0
+    failed: frozenset[int] = frozenset()
+    warning: str = ""
+    error: str = ""
+
+
+class Counterexample(NamedTuple):
+    """Before it was shrunk, `group` drew it or, if it is `varied`, drew what it was made from."""
+
+    example: Example
+    group: str
+    varied: bool
+
+
+class Verdict(NamedTuple):
+    """`stalled` is set if it passed a limit on a further input, which is no proof of a hole."""
+
+    status: Status
+    counterexample: Counterexample | None = None
+    fault: Fault | None = None
+    stalled: bool = False
+
+
+class MutantGrader:
+    """Keeps a problem's draws and further inputs from one mutant to the next."""
+
+    def __init__(
+        self, assignment: Assignment, problem: str, sandbox: Sandbox, draws: Draws
+    ) -> None:
+        self._assignment, self._sandbox, self._draws = assignment, sandbox, draws
+        own = [each for each in assignment.select([problem]) if isinstance(each, ProblemCheck)]
+        # Groups first, since they can stop at the first wrong case.
+        paid = (each for each in own if each.points)
+        self._checks = sorted(paid, key=lambda each: not isinstance(each, GroupsCheck))
+        # Its cases say what is right, even where they carry no points.
+        unpaid = ExactCheck(name=problem, title="", problem=own[0].problem, sizes=own[0].sizes)
+        self._exact = next((each for each in own if isinstance(each, ExactCheck)), unpaid)
+
+    @cached_property
+    def _inputs(self) -> list[Input]:
+        return further_inputs(self._assignment.name, self._exact)
+
+    def baseline(self, answer: Submission) -> Baseline:
+        try:
+            with self._load(answer) as program:
+                return self._baseline(program)
+        except Exception as error:
+            fault = blame(error, self._assignment.source)
+            return Baseline(error=f"is not graded, by the {fault.whose}'s fault: {fault.detail}")
+
+    def _baseline(self, program: Program) -> Baseline:
+        if program.failure:
+            return Baseline(error=f"does not load ({program.failure.kind})")
+        seconds = []
+        for check in self._checks:
+            outcome = check.run(program, self._draws)[0]
+            if outcome.credit < 1:
+                return Baseline(error=f"fails the {check.kind} check")
+            seconds.append(outcome.seconds)
+        with self._searcher(program, self._exact.call_seconds) as student:
+            failed = [i for i, each in enumerate(self._inputs) if not _is_right(student, each.case)]
+        groups = sorted({self._inputs[i].group for i in failed if not self._inputs[i].varied})
+        warning = f"fails on other draws of {', '.join(groups)}" if groups else ""
+        return Baseline(tuple(seconds), len(self._inputs), frozenset(failed), warning)
+
+    def verdict(
+        self,
+        mutant: Submission,
+        answer: Submission,
+        seconds: tuple[float, ...],
+        left_out: Collection[int],
+    ) -> Verdict:
+        """`seconds` are those of the unmutated `answer`. Further inputs go by their positions."""
+        try:
+            with self._load(mutant) as program:
+                return self._verdict(program, answer, seconds, left_out)
+        except Exception as error:
+            return Verdict("fault", fault=blame(error, self._assignment.source))
+
+    def _verdict(
+        self,
+        program: Program,
+        answer: Submission,
+        seconds: tuple[float, ...],
+        left_out: Collection[int],
+    ) -> Verdict:
+        if program.failure:
+            return Verdict("loses")
+        hurried = [
+            replace(check, cpu_seconds=min(check.cpu_seconds, _LEAST_SECONDS + _SLOWDOWN * took))
+            for check, took in zip(self._checks, seconds, strict=True)
+        ]
+        status = self._grade(program, hurried)
+        if status == "loses":
+            return Verdict(status)
+        exact = next((each for each in hurried if isinstance(each, ExactCheck)), self._exact)
+        inputs = [each for i, each in enumerate(self._inputs) if i not in left_out]
+        stops = 1 if status == "stopped" else _STOPS_IN_A_SEARCH
+        with self._searcher(program, exact.call_seconds) as student:
+            found, stalled = _first_wrong(student, inputs, stops)
+        if not found:
+            return Verdict(status, stalled=stalled and status == "survives")
+        # It is wrong, so a short limit must not stand in for the one that students get.
+        if status == "stopped" and (status := self._grade(program, self._checks)) != "survives":
+            return Verdict(status)
+        source, seen = found
+        example = describe(self._shrunk(program, answer, seen))
+        return Verdict("hole", Counterexample(example, source.group, source.varied))
+
+    def _grade(self, program: Program, checks: Iterable[Check]) -> Status:
+        """Goes no further than the first loss."""
+        for check in checks:
+            if isinstance(check, GroupsCheck):
+                cases = (each for pair in check.groups for each in check.cases(*pair, self._draws))
+                with check.student(program, self._draws, check.cpu_seconds) as student:
+                    failure = next((e.failure for e in _observe(student, cases) if e.failure), None)
+                if failure:
+                    return "stopped" if failure.kind in _LIMITS else "loses"
+            elif (outcome := check.run(program, self._draws)[0]).credit < 1:
+                return "stopped" if outcome.failure_kinds & _LIMITS else "loses"
+        return "survives"
+
+    def _shrunk(self, program: Program, answer: Submission, seen: Observation) -> Observation:
+        """Only through inputs on which the unmutated answer stays right."""
+        case, limit = seen.case, self._exact.call_seconds
+        with (
+            self._load(answer) as unmutated,
+            self._searcher(unmutated, limit) as original,
+            self._searcher(program, limit) as student,
+        ):
+
+            def legal(*parts: Any) -> bool:
+                with suppress(Exception):
+                    allowed = not case.task.legal or case.task.legal(*parts)
+                    return allowed and _is_right(original, case.with_parts(parts))
+                return False
+
+            guarded = case._replace(task=replace(case.task, legal=legal))
+            return shrink(student, seen._replace(case=guarded))
+
+    def _load(self, submission: Submission) -> Program:
+        return Program(self._sandbox, submission, self._assignment.needs)
+
+    def _searcher(self, program: Program, call_seconds: float) -> Student:
+        seconds = _SEARCH_BUDGETS * self._exact.cpu_seconds
+        # As hidden, or the code would be loaded a second time.
+        return Student(program, hidden=True, seconds=seconds, call_seconds=call_seconds)
+
+
+def _observe(student: Student, cases: Iterable[Case]) -> Iterator[Observation]:
+    """Ends early, with a failure, if the process does."""
+    sent, awaited = tee(cases)
+    with closing(student.map(case.script for case in sent)) as replies:
+        for reply, case in zip(replies, awaited, strict=False):
+            yield Observation(case, reply, case.task.judge(reply, case.arguments))
+
+
+def _is_right(student: Student, case: Case) -> bool:
+    try:
+        return not observe(student, case.unused()).failure
+    except Exception:  # A variation can be something that `verify` was never meant for.
+        return False
+
+
+def _first_wrong(
+    student: Student, inputs: list[Input], stops: int
+) -> tuple[tuple[Input, Observation] | None, bool]:
+    """Also says whether any input met a limit. It gives up once `stops` of them have."""
+    done = stopped = 0
+    while done < len(inputs) and stopped < stops:
+        for seen in _observe(student, (each.case.unused() for each in inputs[done:])):
+            done += 1
+            if not seen.failure:
+                continue
+            if seen.failure.kind not in _LIMITS:
+                return (inputs[done - 1], seen), bool(stopped)
+            stopped += 1
+            break
+    return None, bool(stopped)
