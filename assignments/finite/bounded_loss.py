@@ -1,16 +1,18 @@
 """ERM under a loss in [A, A + B], and the excess loss that m examples allow.
 
-Losses are drawn in eighths of their range, so that ties are exact.
+Losses are drawn as short binary fractions, so that ties are exact.
 """
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from grader import Array, Clues, Problem, Rng, Sizes, Trial, Wrong, answers, bounds
 
-from .sample_size import loss_range
+from .rows import early_row
+from .sample_size import BORDER_SIZES, DELTA_ENDS, LARGEST_CLASS, loss_range
 
 problem = Problem("ERM under a bounded loss", hypotheses=16, points=12, loss_range=2.0)
 
@@ -53,6 +55,9 @@ def erm_with_loss(H: Array, loss: Array, X: Array, y: Array) -> int:
     loss: a k × k array; loss[p, t] is the cost of predicting p when the true label is t.
     X: m point numbers, which may repeat. y: their m true labels, from 0 to k - 1.
 
+    There are 1 to 300 hypotheses, 1 to 300 points, 2 to 20 labels and 1 to 3,000 examples. The
+    losses lie in [A, A + B], with |A| ≤ 2**20 and 2**-10 ≤ B ≤ 2**10.
+
     Return a row number of H, counting from 0. If several rows tie, any of them will do.
     """
 
@@ -81,7 +86,8 @@ def _zero_one(labels: int) -> Array:
 
 @erm_with_loss.scenario()
 def squared_loss(rng: Rng, s: Sizes) -> Trial:
-    """Three noisy grades, where being two grades out costs four times as much as being one out."""
+    """Three noisy grades, where being two grades out costs four times as much as being one out.
+    What counts is the excess loss over the best hypothesis."""
     steps = 2 * (np.arange(3)[:, None] - np.arange(3)) ** 2
     weights = _favouring(rng.integers(0, 3, size=s.points), 3, 10)
     return _trial(rng, s, _class(rng, s, 3), steps, weights)
@@ -90,7 +96,7 @@ def squared_loss(rng: Rng, s: Sizes) -> Trial:
 @erm_with_loss.scenario()
 def costly_misses(rng: Rng, s: Sizes) -> Trial:
     """Label 1 is always the rarer one, but missing it is dear. The hypothesis with the fewest
-    mistakes is more than ε worse than the best."""
+    mistakes has an excess loss of more than ε."""
     H = _class(rng, s, 2)
     H[-1] = 0
     weights = np.stack([np.full(s.points, 11), 9 * rng.coins(0.8, s.points)], axis=1)
@@ -99,7 +105,8 @@ def costly_misses(rng: Rng, s: Sizes) -> Trial:
 
 @erm_with_loss.scenario()
 def rewards(rng: Rng, s: Sizes) -> Trial:
-    """Every loss is negative, there are four labels, and the points are unevenly weighted."""
+    """Every loss is negative, there are four labels, and the points are unevenly weighted. What
+    counts is the excess loss over the best hypothesis."""
     weights = _favouring(rng.integers(0, 4, size=s.points), 4, 6)
     weights *= rng.integers(1, 9, size=(s.points, 1))
     return _trial(rng, s, _class(rng, s, 4), _zero_one(4), weights, lowest=-s.loss_range - 1)
@@ -107,8 +114,8 @@ def rewards(rng: Rng, s: Sizes) -> Trial:
 
 @erm_with_loss.scenario()
 def close_runner_up(rng: Rng, s: Sizes) -> Trial:
-    """Every loss is large, labels are noisy, and all the other hypotheses are just over ε worse
-    than the best."""
+    """Every loss is large, labels are noisy, and every hypothesis but the best has an excess loss
+    just over ε."""
     truth = rng.bits(s.points)
     # With labels right two times in three, each changed point costs a third of the range.
     changed = int(3 * s.points * s.eps / s.loss_range) + 1
@@ -168,6 +175,49 @@ def deciding_row(rng: Rng, s: Sizes) -> Sample:
     return H, loss, X, rng.integers(0, 4, size=len(X))
 
 
+# (A, B, m, the gap between mean losses). Each gap is over _ROUNDING, and over fifty times the
+# error that adding up m such losses in floats can make.
+_NARROW_GAPS = (
+    (0, 2**-10, 4, 2**-28),
+    (0, 1, 4, 2**-28),
+    (0, 2**10, 4, 2**-28),
+    (2**20, 2**-10, 4, 2**-22),
+    (-(2**20), 2**-10, 4, 2**-22),
+    (2**20, 2**10, 3000, 2**-14),
+    (-(2**20), 1, 3000, 2**-14),
+)
+
+
+@erm_with_loss.cases(3 * len(_NARROW_GAPS))
+def narrow_gaps(rng: Rng, s: Sizes) -> Sample:
+    """A and B at the ends of their ranges, and mean losses that differ by very little."""
+    place, shape = divmod(s.case, len(_NARROW_GAPS))
+    lowest, width, m, gap = _NARROW_GAPS[shape]
+    X, y = np.zeros(m, dtype=np.int64), rng.integers(0, 2, size=m)
+    X[early_row(m)], y[early_row(m)] = 1, 2
+    # The hypotheses differ on that example alone, where each higher label saves a little.
+    H = np.stack([np.zeros(3, dtype=np.int64), np.roll([2, 0, 1], place)], axis=1)
+    above_lowest = rng.bits((3, 3)) * float(width)
+    above_lowest[:, 2] = width - np.arange(3) * (m * gap)
+    return H, lowest + above_lowest, X, y
+
+
+@erm_with_loss.cases(24)
+def extremes(rng: Rng, s: Sizes) -> Sample:
+    """The fewest and the most hypotheses, points, labels and examples. All the hypotheses but one
+    have the same mean loss, which may be exactly 0."""
+    shapes = ((1, 1, 2, 1), (300, 2, 2, 4), (3, 300, 20, 4), (3, 4, 3, 3000))
+    hypotheses, points, labels, m = shapes[s.case % 4]
+    H = rng.integers(0, labels - 1, size=(hypotheses, points))
+    H[(0, -1, hypotheses // 2)[s.case % 3], -1] = labels - 1
+    loss = np.full((labels, labels), float(s.case // 12))
+    loss[-1, -1] -= 1
+    X, y = rng.integers(0, points, size=m), rng.integers(0, labels - 1, size=m)
+    row = -1 if s.case < 12 else early_row(m)
+    X[row], y[row] = points - 1, labels - 1
+    return H, loss, X, y
+
+
 def _right_under(clues: Clues, change: Any) -> bool:
     return clues.right_for(lambda H, loss, X, y: (H, change(loss), X, y))
 
@@ -202,6 +252,18 @@ def truncated(clues: Clues) -> bool:
     return _right_under(clues, np.trunc)
 
 
+def _is_close_call(*sample: Array) -> bool:
+    losses = np.unique(_sample_losses(*sample))
+    return len(losses) > 1 and bool(losses[1] - losses[0] < 1e-5 * max(1, abs(losses[0])))
+
+
+@erm_with_loss.hint
+def close_calls(clues: Clues) -> bool:
+    """It goes wrong only when the best mean losses are very close for their size, as they are when
+    A is huge. That calls for full precision, no tolerance, and no fixed limit on a loss."""
+    return clues.only_when(_is_close_call, share=0.05)
+
+
 @erm_with_loss.hint
 def starting_value(clues: Clues) -> bool:
     """It goes wrong only when even the best mean loss is 1 or more. What does your "best so far"
@@ -220,8 +282,9 @@ def _excess(size: int, m: int, delta: float, width: float) -> float:
 def excess_loss_bound(class_size: int, m: int, delta: float, loss_range: float) -> float:
     """How far ERM's true loss can exceed the best in the class, with probability 1 - delta.
 
-    class_size is |H|: a Python int that may be as large as 3**1000. There are m examples, and
-    every loss lies in [A, A + loss_range] for some A.
+    class_size is |H|: a Python int from 1 to 3**1000. There are m examples, and
+    every loss lies in [A, A + loss_range] for some A. 1 ≤ m ≤ 10**9, 1e-12 ≤ delta ≤ 0.49 and
+    2**-10 ≤ loss_range ≤ 2**10.
     """
 
 
@@ -245,6 +308,21 @@ def other_ranges(rng: Rng, s: Sizes) -> tuple[int, int, float, float]:
 def huge_classes(rng: Rng, s: Sizes) -> tuple[int, int, float, float]:
     """Classes too large for a float."""
     return _question(rng, 3 ** rng.integers(650, 1001), rng.choice([1.0, 2.0]))
+
+
+_CORNERS = list(product((1, LARGEST_CLASS), (1, 10**9), DELTA_ENDS, (2.0**-10, 2.0**10)))
+
+
+@excess_loss_bound.cases(len(_CORNERS))
+def ends_of_ranges(rng: Rng, s: Sizes) -> tuple[int, int, float, float]:
+    """Every argument at one end of its range or the other."""
+    return _CORNERS[int(s.case)]
+
+
+@excess_loss_bound.cases(len(BORDER_SIZES))
+def border_classes(rng: Rng, s: Sizes) -> tuple[int, int, float, float]:
+    """Classes whose size only just fits in a 64-bit integer or a float, or only just does not."""
+    return _question(rng, BORDER_SIZES[s.case], rng.choice([1.0, 2.0]))
 
 
 excess_loss_bound.hint(loss_range)

@@ -30,6 +30,7 @@ def elim(X: Array, y: Array) -> list[int]:
     """Run ELIM on a sample that some disjunction labels.
 
     X: an m × n array of bits; column 0 is x1. y: m labels, each 0 or 1.
+    1 ≤ m ≤ 6,000 and 1 ≤ n ≤ 300.
 
     Return every literal that ELIM keeps, counting from 1: 3 is x3 and -3 is ¬x3.
     Both may be present. No literals at all means "always false".
@@ -85,6 +86,20 @@ def tall(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     X = np.tile(rng.bits(4), ((130, 1100, 5200)[s.case % 3] + rng.integers(0, 9), 1))
     X[[0, rng.integers(1, len(X) - 1), -1], [0, 1, 2]] ^= 1
     return X, random_target(rng, 4, 0)
+
+
+@elim.cases(20)
+def extremes(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """The fewest and the most rows and variables. Only the very last bit sets the last row apart
+    from the others, which are all negative or all positive."""
+    m, n = ((1, 1), (1, 300), (6000, 1), (6000, 3), (8, 300))[s.case % 5]
+    last_bit = s.case % 2
+    X = np.tile(rng.bits(n), (m, 1))
+    X[:, -1] = 1 - last_bit
+    X[-1, -1] = last_bit
+    target = np.zeros((n, 2), dtype=np.int64)
+    target[-1, last_bit] = s.case // 10
+    return X, target
 
 
 @elim.efficiency()

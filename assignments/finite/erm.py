@@ -6,6 +6,8 @@ import numpy as np
 
 from grader import Array, Clues, Problem, Rng, Sizes, Trial, Wrong, answers, bounds
 
+from .rows import early_row
+
 problem = Problem("Empirical risk minimisation", hypotheses=64, points=32)
 
 REALIZABLE = bounds.realizable(lambda s: s.hypotheses)
@@ -37,6 +39,7 @@ def erm(H: Array, X: Array, y: Array) -> int:
 
     H: a table of bits; H[j, x] is the label that hypothesis j gives to point x.
     X: m point numbers, which may repeat. y: their m labels, each 0 or 1, perhaps noisy.
+    There are 1 to 2,000 hypotheses, 1 to 500 points and 1 to 10,000 examples.
 
     Return a row number of H, counting from 0. If several rows tie, any of them will do.
     """
@@ -81,15 +84,15 @@ def realizable_near_misses(rng: Rng, s: Sizes) -> Trial:
 
 @erm.scenario(AGNOSTIC)
 def heavy_noise(rng: Rng, s: Sizes) -> Trial:
-    """Labels are flipped almost half the time, so no hypothesis is consistent, and the best is
-    only a little over ε better than a guess."""
+    """Labels are flipped almost half the time, so no hypothesis is consistent, and a guess has an
+    excess error of only a little over ε."""
     H = rng.bits((s.hypotheses, s.points))
     return _trial(rng, s, H, np.ones(s.points), max(0.05, 0.5 - 1.3 * s.eps))
 
 
 @erm.scenario(AGNOSTIC)
 def close_runner_up(rng: Rng, s: Sizes) -> Trial:
-    """Labels are noisy, and all the other hypotheses are just over ε worse than the best."""
+    """Labels are noisy, and every hypothesis but the best has an excess error just over ε."""
     differences = min(s.points, int(2 * s.eps * s.points) + 1)
     noise = max(0.0, (1 - 1.05 * s.eps * s.points / differences) / 2)
     return _trial(rng, s, _rivals(rng, s, differences), np.ones(s.points), noise)
@@ -98,7 +101,7 @@ def close_runner_up(rng: Rng, s: Sizes) -> Trial:
 @erm.scenario(AGNOSTIC)
 def heavy_points(rng: Rng, s: Sizes) -> Trial:
     """A few points carry most of the weight, and the best hypothesis is wrong on many light ones.
-    Counting each distinct point once picks the wrong hypothesis."""
+    Counting each distinct point once picks a hypothesis whose excess error is over ε."""
     heavy = rng.permutation(s.points) < 4
     H = rng.bits((s.hypotheses, s.points))
     return _trial(rng, s, H, np.where(heavy, s.points, 1.0), np.where(heavy, 0.15, 0.8))
@@ -169,6 +172,22 @@ def big_class(rng: Rng, s: Sizes) -> Sample:
     return H, X, H[best, X]
 
 
+@erm.cases(32)
+def extremes(rng: Rng, s: Sizes) -> Sample:
+    """The fewest and the most hypotheses, points and examples. The hypotheses are all right, or all
+    wrong, on every example but one, which at most one of them gets right."""
+    hypotheses, points, m = ((1, 1, 1), (2000, 2, 6), (3, 500, 6), (3, 2, 10_000))[s.case % 4]
+    truth = rng.bits(points)
+    X = rng.integers(0, max(1, points - 1), size=m)
+    all_wrong = s.case // 16
+    X[early_row(m) if all_wrong else -1] = points - 1
+    wrong = np.full((hypotheses, points), all_wrong)
+    wrong[:, -1] = 1
+    winners = ([0], [-1], [hypotheses // 2], [])[s.case // 4 % 4]
+    wrong[winners, -1] = 0
+    return truth ^ wrong, X, truth[X]
+
+
 @erm.efficiency()
 def large(rng: Rng, s: Sizes) -> Sample:
     """1,000 hypotheses, 100 points and 1,000 examples: time for one pass over each pair."""
@@ -237,6 +256,13 @@ def one_kind_of_mistake(clues: Clues) -> bool:
 def assumes_realizable(clues: Clues) -> bool:
     """It goes wrong only when no hypothesis is right on every example. Labels may be noisy."""
     return clues.only_when(lambda H, X, y: _mistakes(H, X, y).min() > 0, share=0.4)
+
+
+@erm.hint
+def large_counts(clues: Clues) -> bool:
+    """It goes wrong only when even the best hypothesis makes a thousand mistakes or more. Counts
+    that large must still be compared exactly, and must still beat your first "best so far"."""
+    return clues.only_when(lambda H, X, y: _mistakes(H, X, y).min() >= 1000, share=0.1)
 
 
 @erm.hint

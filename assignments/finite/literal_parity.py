@@ -57,7 +57,7 @@ LITERAL_PARITIES = Concepts(
 def learn_literal_parity(X: Array, y: Array) -> list[int]:
     """Find a parity of literals that agrees with a sample which one of them labels.
 
-    X: an m × n array of bits. y: m labels, each 0 or 1.
+    X: an m × n array of bits. y: m labels, each 0 or 1. 1 ≤ m ≤ 6,000 and 1 ≤ n ≤ 100.
 
     Return n + 1 bits: a, one for each column, and then the constant b, with (X @ a + b) % 2
     equal to y. If several fit, any of them will do.
@@ -73,10 +73,22 @@ def _with_constant(draw: Draw) -> Draw:
     return drawn
 
 
+def _with_each_constant(draw: Draw, count: int) -> Draw:
+    @wraps(draw)
+    def drawn(rng: Rng, s: Sizes) -> tuple[Any, Array]:
+        constant, case = divmod(s.case, count)
+        examples, bits = draw(rng, s.replace(case=case))
+        return examples, as_literals(bits, constant)
+
+    return drawn
+
+
 for scenario in parities.SCENARIOS:
     learn_literal_parity.scenario()(_with_constant(scenario))
 for cases, count in parities.CASES:
     learn_literal_parity.cases(count)(_with_constant(cases))
+for cases, count in parities.EDGE_CASES:
+    learn_literal_parity.cases(2 * count)(_with_each_constant(cases, count))
 learn_literal_parity.efficiency()(_with_constant(parities.large))
 
 

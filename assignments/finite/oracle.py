@@ -1,5 +1,6 @@
 """Learning a disjunction from an oracle, where the learner decides how much to draw."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -28,8 +29,10 @@ class Examples:
     wait: int = 0
 
     def __call__(self, start: int, stop: int) -> tuple[Array, Array]:
-        blocks = [_block(self, i) for i in range(start // _BLOCK, (stop - 1) // _BLOCK + 1)]
-        rows = np.concatenate(blocks)[start % _BLOCK :][: stop - start]
+        firsts = range(start - start % _BLOCK, stop, _BLOCK)
+        rows = np.concatenate(
+            [_block(self, i // _BLOCK)[max(0, start - i) : stop - i] for i in firsts]
+        )
         return rows[:, :-1], rows[:, -1]
 
     def error(self, literals: Array) -> float:
@@ -44,9 +47,15 @@ def _block(examples: Examples, index: int) -> Array:
     return np.column_stack([X, disjunctions.label(examples.target, X)])
 
 
+def _cap(s: Sizes) -> int:
+    """The textbook bound for ELIM is any number of times the lecture's, once δ is small enough."""
+    textbook = math.ceil(2 * s.n / s.eps * math.log(2 * s.n / s.delta))
+    return max(int(s.cap_factor * BOUND.size(s)), 2 * textbook)
+
+
 def _arguments(rng: Rng, s: Sizes, drawn: tuple[Product, Array], wait: int = 0) -> Arguments:
     examples = Examples(rng.integers(0, 2**256).to_bytes(32, "little"), *drawn, wait)
-    return Oracle(examples, int(s.cap_factor * BOUND.size(s))), s.n, s.eps, s.delta
+    return Oracle(examples, _cap(s)), s.n, s.eps, s.delta
 
 
 def _behind(oracle: Oracle) -> Examples:
@@ -59,7 +68,7 @@ def verify(literals: Array, oracle: Oracle, n: int, eps: float, delta: float) ->
     if (error := examples.error(literals)) > eps + 1e-12:
         variables, negated = examples.target.nonzero()
         target = ((variables + 1) * (1 - 2 * negated)).tolist()
-        start = f" The oracle's first {examples.wait} examples were alike." * bool(examples.wait)
+        start = f" The oracle's first {examples.wait} examples were alike." if examples.wait else ""
         raise Wrong(f"The target was {target}, and your error is {error:.4g}, over ε.{start}")
 
 
@@ -71,6 +80,7 @@ def learn_from_oracle(oracle: Oracle, n: int, eps: float, delta: float) -> list[
 
     oracle() draws one example (x, label), where x is an array of n bits.
     oracle(k) draws k of them at once, as (X, y). Every example drawn is counted.
+    1 ≤ n ≤ 170, 0.005 ≤ eps ≤ 0.45 and 1e-12 ≤ delta ≤ 0.3.
 
     Return literals, counting from 1: 3 is x3 and -3 is ¬x3. Both may be present.
     No literals at all means "always false".
@@ -178,17 +188,25 @@ def high_accuracy(rng: Rng, s: Sizes) -> Arguments:
     return _late_point(rng, s, 0.02)
 
 
-@learn_from_oracle.cases(1)
+@learn_from_oracle.cases(2)
+def highest_accuracy(rng: Rng, s: Sizes) -> Arguments:
+    """The same bad luck, at ε = 0.005, where it lasts for well over a thousand examples."""
+    return _late_point(rng, s, 0.005)
+
+
+# A large ε keeps this affordable for a learner that draws the textbook's n·ln(n/δ) one by one.
+@learn_from_oracle.cases(2)
 def wide(rng: Rng, s: Sizes) -> Arguments:
-    """250 variables, each with a rare example of its own."""
-    s = s.replace(n=250, eps=0.2, delta=_SURE)
-    return _arguments(rng, s, rare_points(rng, s, 0))
+    """170 variables, each with a rare example of its own. Missing half of those costs ε."""
+    s = s.replace(n=170, eps=0.45, delta=_SURE)
+    weights = np.full(s.n, 2 * s.eps / s.n)
+    return _arguments(rng, s, _neighbours(rng, weights, np.zeros(s.n, dtype=np.int64)))
 
 
 @learn_from_oracle.hint
 def over_the_cap(clues: Clues) -> bool:
-    """You draw more than the cap allows. Do you wait for an example that may never come, or use
-    a bound that was meant for noisy labels?"""
+    """You draw more than the cap allows. Compare the number that you draw with the theorem's, and
+    check that you stop even if some kind of example never comes."""
     return clues.fails_with("The cap here")
 
 
@@ -200,8 +218,9 @@ def flipped(clues: Clues) -> bool:
 
 @learn_from_oracle.hint
 def ignores_eps(clues: Clues) -> bool:
-    """It goes wrong only when ε is small. Does the number that you draw grow as ε shrinks?"""
-    return clues.only_when(lambda oracle, n, eps, delta: eps < 0.1, share=0.2)
+    """It goes wrong only when ε is small. Does the number that you draw keep growing as ε
+    shrinks?"""
+    return clues.only_when(lambda oracle, n, eps, delta: eps < 0.1, share=0.15)
 
 
 @learn_from_oracle.hint

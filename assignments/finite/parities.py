@@ -4,6 +4,8 @@ import numpy as np
 
 from grader import Array, Concepts, Rng, Sizes, answers, distributions
 
+from .rows import early_row
+
 Product = distributions.Product
 
 
@@ -91,9 +93,38 @@ def wide(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return X[rng.permutation(len(X))], rng.bits(n)
 
 
+def extremes(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """The fewest and the most rows and variables. The last variable is 1 in just one row."""
+    m, n = ((1, 1), (1, 100), (6000, 1), (6000, 2), (8, 100))[s.case % 5]
+    X, target = rng.bits((m, n)), rng.bits(n)
+    X[:, -1] = 0
+    X[-1 if s.case < 10 else early_row(m), -1] = 1
+    target[-1] = s.case % 2
+    return X, target
+
+
+def word_sized(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Rows that only just fit in a machine integer or a float, or only just do not. The first and
+    the last variable are both needed."""
+    n = (30, 31, 32, 33, 52, 53, 54, 62, 63, 64)[s.case]
+    X, target = rng.bits((8, n)), rng.bits(n)
+    X[[2, 4, 6]] = 0
+    X[2, 0] = X[4, -1] = target[0] = target[-1] = 1
+    return X, target
+
+
+def distinct_rows(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Over a thousand rows, no two alike, of which one alone says anything about one variable."""
+    numbers = np.insert(rng.permutation(1024), (1024, rng.integers(512, 1024))[s.case // 2], 1024)
+    target = rng.bits(11)
+    target[0] = s.case % 2
+    return numbers[:, None] >> np.arange(10, -1, -1) & 1, target
+
+
 def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """100 variables and 160 rows: there are 2¹⁰⁰ parities."""
     return rng.bits((160, 100)), rng.bits(100)
 
 
 CASES = ((few_equations, 30), (dependent_rows, 30), (late_rank, 8), (wide, 8))
+EDGE_CASES = ((extremes, 20), (word_sized, 10), (distinct_rows, 4))

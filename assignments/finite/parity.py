@@ -6,7 +6,7 @@ import numpy as np
 
 from grader import Array, Clues, Problem, bounds
 
-from .parities import CASES, PARITIES, SCENARIOS, large
+from .parities import CASES, EDGE_CASES, PARITIES, SCENARIOS, large
 
 problem = Problem("Parities", n=20)
 
@@ -15,7 +15,7 @@ problem = Problem("Parities", n=20)
 def learn_parity(X: Array, y: Array) -> list[int]:
     """Find a parity that agrees with a sample which some parity labels.
 
-    X: an m × n array of bits. y: m labels, each 0 or 1.
+    X: an m × n array of bits. y: m labels, each 0 or 1. 1 ≤ m ≤ 6,000 and 1 ≤ n ≤ 100.
 
     Return n bits a with (X @ a) % 2 equal to y. If several fit, any of them will do.
     """
@@ -23,7 +23,7 @@ def learn_parity(X: Array, y: Array) -> list[int]:
 
 for scenario in SCENARIOS:
     learn_parity.scenario()(scenario)
-for cases, count in CASES:
+for cases, count in CASES + EDGE_CASES:
     learn_parity.cases(count)(cases)
 learn_parity.efficiency()(large)
 

@@ -78,9 +78,8 @@ def test_a_mistake_costs_its_own_problem_and_no_other(sandbox, problem):
         assert {c.problem for c in result.checks if c.score < c.points} == {problem}, known.path
         example = next(c for c in result.checks if c.problem == problem).outcome.evidence.example
         # The others go wrong only on large inputs.
-        if not any(
-            word in known.path.stem for word in ("byte", "fifty", "thousand", "64", "round")
-        ):
+        large = ("byte", "fifty", "thousand", "64", "round", "9999", "distinct_rows", "table")
+        if not any(word in known.path.stem for word in large):
             assert example.shape.get("rows", 0) <= 6, known.path
             assert example.shape.get("variables", 0) <= 4, known.path
 

@@ -1,14 +1,17 @@
 """Parities of literals, bounded losses, the oracle and the counting questions."""
 
 import itertools
+import math
 import runpy
+from decimal import Decimal
 
 import numpy as np
 import pytest
-from support import COURSE, REFERENCE, assignment, graded
+from support import COURSE, REFERENCE, assignment, draws, graded
 
 from assignments.finite import bounded_loss, disjunctions, literal_parity, oracle
 from grader import Rng, Sizes
+from grader.sandbox.student import Reply
 from grader.theory.distributions import Product
 
 SOLVED = runpy.run_path(str(COURSE.reference / "finite/solution.py"))
@@ -116,6 +119,78 @@ def test_a_fixed_number_is_refuted(sandbox, count, scenario):
 def test_the_cap_is_twenty_times_the_lectures_number(sandbox, count, failure):
     source = drawing(f"{count} if calls == [20] else realizable_sample_size(3**n, eps, delta)")
     assert scenarios(sandbox, source)["skewed"].failure == failure
+
+
+def exact_cases(problem, group=None):
+    """(task, arguments) for each public case of the exact and efficiency checks."""
+    return [
+        (task, case.arguments)
+        for check in assignment().select([problem])
+        for task, each in check.groups
+        if group in (None, each.name)
+        for case in check.cases(task, each, draws().public)
+    ]
+
+
+def test_the_cap_leaves_room_for_the_textbook_bound():
+    for _, (lent, n, eps, delta) in exact_cases("oracle"):
+        assert lent.cap >= 2 * (2 * n / eps) * math.log(2 * n / delta)
+
+
+@pytest.mark.parametrize(
+    ("problem", "measure", "ranges"),
+    [
+        ("elim", lambda X, y: X.shape, [(1, 6000), (1, 300)]),
+        ("parity", lambda X, y: X.shape, [(1, 6000), (1, 100)]),
+        ("literal-parity", lambda X, y: X.shape, [(1, 6000), (1, 100)]),
+        ("erm", lambda H, X, y: (*H.shape, len(X)), [(1, 2000), (1, 500), (1, 10_000)]),
+        (
+            "bounded-loss",
+            lambda H, loss, X, y: (*H.shape, len(loss), len(X), loss.max(), np.ptp(loss)),
+            [
+                (1, 300),
+                (1, 300),
+                (2, 20),
+                (1, 3000),
+                (2**-10 - 2**20, 2**20 + 2**10),
+                (2**-10, 2**10),
+            ],
+        ),
+        ("oracle", lambda lent, n, eps, delta: (n, eps), [(1, 170), (0.005, 0.45)]),
+        (
+            "uniform-convergence",
+            lambda *question: question,
+            [(1, 3**1000), (0.005, 0.49), (1e-12, 0.49), (0.1, 10)],
+        ),
+    ],
+)
+def test_cases_reach_both_ends_of_the_handouts_ranges_and_no_further(problem, measure, ranges):
+    first = assignment().problems[problem].tasks[0]
+    measured = [measure(*given) for task, given in exact_cases(problem) if task is first]
+    assert [(min(each), max(each)) for each in zip(*measured, strict=True)] == ranges
+
+
+@pytest.mark.parametrize("problem", ["sample-size", "uniform-convergence"])
+def test_nearly_whole_bounds_fall_on_both_sides_and_floats_can_tell(problem):
+    above = set()
+    for task, question in exact_cases(problem, "nearly-whole"):
+        size, eps, delta, *width = map(Decimal, question)
+        if width:
+            gap = eps / 2 if task.name == "agnostic_sample_size" else eps
+            bound = (2 * size / delta).ln() * width[0] ** 2 / (2 * gap**2)
+        else:
+            bound = (size / delta).ln() / eps
+        assert 9e-8 < abs(bound - round(bound)) < 11e-8
+        assert SOLVED[task.name](*question) == math.ceil(bound)
+        above.add(bound > round(bound))
+    assert above == {False, True}
+
+
+def test_narrow_gaps_survive_dividing_each_loss_before_adding():
+    for task, (H, loss, X, y) in exact_cases("bounded-loss", "narrow-gaps"):
+        means = (loss[H[:, X], y] / len(X)).cumsum(axis=1)[:, -1]
+        verdicts = [task.judge(Reply(row), (H, loss, X, y)) for row in means.argsort().tolist()]
+        assert [each is None for each in verdicts] == [True, False, False]
 
 
 @pytest.mark.parametrize("n", [1, 2, 3, 4])

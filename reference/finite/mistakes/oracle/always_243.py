@@ -1,5 +1,5 @@
 # caught by: pac
-# hint: too-few-examples
+# hint: ignores-eps
 import numpy as np
 
 
