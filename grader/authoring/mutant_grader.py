@@ -1,5 +1,6 @@
 """Grades one problem's mutants, and looks for an input that shows a survivor to be wrong."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -24,21 +25,23 @@ from grader.sandbox.student import Student
 Status = Literal["loses", "stopped", "survives", "hole", "fault"]
 
 _LIMITS = frozenset(("timeout", "blocked", "memory"))
-_LEAST_SECONDS = 0.2
-_SLOWDOWN = 10
-"""A short limit is the least, plus this many times what the unmutated answer takes."""
+_LEAST_SECONDS = 0.1
+_SLOWDOWN = 2
+"""One call's short limit is the least, plus this many times the unmutated answer's time for all
+of the exact check's cases together."""
+_SMALL_BYTES = 1000
 _SEARCH_BUDGETS = 20
 """The further inputs are many times the exact check's, and get this many times its budget."""
 _STOPS_IN_A_SEARCH = 3
 
 
 class Baseline(NamedTuple):
-    """An unmutated answer's time for each check, and the further inputs that it is not right on.
+    """An unmutated answer's time for the exact check, and the further inputs that it fails.
 
     If there is an `error`, its mutants would show nothing.
     """
 
-    seconds: tuple[float, ...] = ()
+    seconds: float = 0.0
     inputs: int = 0
     failed: frozenset[int] = frozenset()
     warning: str = ""
@@ -72,7 +75,9 @@ class MutantGrader:
         own = [each for each in assignment.select([problem]) if isinstance(each, ProblemCheck)]
         # Groups first, since they can stop at the first wrong case.
         paid = (each for each in own if each.points)
-        self._checks = sorted(paid, key=lambda each: not isinstance(each, GroupsCheck))
+        self._checks = sorted(
+            paid, key=lambda each: (each.kind != "exact", not isinstance(each, GroupsCheck))
+        )
         # Its cases say what is right, even where they carry no points.
         unpaid = ExactCheck(name=problem, title="", problem=own[0].problem, sizes=own[0].sizes)
         self._exact = next((each for each in own if isinstance(each, ExactCheck)), unpaid)
@@ -92,24 +97,21 @@ class MutantGrader:
     def _baseline(self, program: Program) -> Baseline:
         if program.failure:
             return Baseline(error=f"does not load ({program.failure.kind})")
-        seconds = []
+        seconds = 0.0
         for check in self._checks:
             outcome = check.run(program, self._draws)[0]
             if outcome.credit < 1:
                 return Baseline(error=f"fails the {check.kind} check")
-            seconds.append(outcome.seconds)
-        with self._searcher(program, self._exact.call_seconds) as student:
-            failed = [i for i, each in enumerate(self._inputs) if not _is_right(student, each.case)]
+            if check is self._exact:
+                seconds = outcome.seconds
+        with self._searcher(program) as student:
+            failed = list(_failed(student, self._inputs))
         groups = sorted({self._inputs[i].group for i in failed if not self._inputs[i].varied})
         warning = f"fails on other draws of {', '.join(groups)}" if groups else ""
-        return Baseline(tuple(seconds), len(self._inputs), frozenset(failed), warning)
+        return Baseline(seconds, len(self._inputs), frozenset(failed), warning)
 
     def verdict(
-        self,
-        mutant: Submission,
-        answer: Submission,
-        seconds: tuple[float, ...],
-        left_out: Collection[int],
+        self, mutant: Submission, answer: Submission, seconds: float, left_out: Collection[int]
     ) -> Verdict:
         """`seconds` are those of the unmutated `answer`. Further inputs go by their positions."""
         try:
@@ -119,41 +121,44 @@ class MutantGrader:
             return Verdict("fault", fault=blame(error, self._assignment.source))
 
     def _verdict(
-        self,
-        program: Program,
-        answer: Submission,
-        seconds: tuple[float, ...],
-        left_out: Collection[int],
+        self, program: Program, answer: Submission, seconds: float, left_out: Collection[int]
     ) -> Verdict:
         if program.failure:
             return Verdict("loses")
-        hurried = [
-            replace(check, cpu_seconds=min(check.cpu_seconds, _LEAST_SECONDS + _SLOWDOWN * took))
-            for check, took in zip(self._checks, seconds, strict=True)
-        ]
-        status = self._grade(program, hurried)
-        if status == "loses":
-            return Verdict(status)
-        exact = next((each for each in hurried if isinstance(each, ExactCheck)), self._exact)
         inputs = [each for i, each in enumerate(self._inputs) if i not in left_out]
-        stops = 1 if status == "stopped" else _STOPS_IN_A_SEARCH
-        with self._searcher(program, exact.call_seconds) as student:
-            found, stalled = _first_wrong(student, inputs, stops)
-        if not found:
-            return Verdict(status, stalled=stalled and status == "survives")
-        # It is wrong, so a short limit must not stand in for the one that students get.
-        if status == "stopped" and (status := self._grade(program, self._checks)) != "survives":
+        exact = [each for each in self._checks if each is self._exact]
+        short = _LEAST_SECONDS + _SLOWDOWN * seconds
+        status = self._grade(program, exact, short)
+        # Code that is only slow may still keep full marks, so it gets the limits that students do.
+        if status == "stopped" and not self._hangs(program, inputs, short):
+            status = self._grade(program, exact)
+        if status == "survives":
+            status = self._grade(program, self._checks[len(exact) :])
+        if status != "survives":
             return Verdict(status)
+        with self._searcher(program) as student:
+            found, stalled = _first_wrong(student, inputs, _STOPS_IN_A_SEARCH)
+        if not found:
+            return Verdict(status, stalled=stalled)
         source, seen = found
         example = describe(self._shrunk(program, answer, seen))
         return Verdict("hole", Counterexample(example, source.group, source.varied))
 
-    def _grade(self, program: Program, checks: Iterable[Check]) -> Status:
-        """Goes no further than the first loss."""
+    def _hangs(self, program: Program, inputs: list[Input], short: float) -> bool:
+        """Whether even a small input takes it past the short limit, before any shows it wrong."""
+        small = [each for each in inputs if each.case.script.size <= _SMALL_BYTES]
+        with self._searcher(program, short) as student:
+            return _first_wrong(student, small, stops=1)[1]
+
+    def _grade(self, program: Program, checks: Iterable[Check], short: float = math.inf) -> Status:
+        """Goes no further than the first loss. `short` limits each call in a group."""
         for check in checks:
             if isinstance(check, GroupsCheck):
                 cases = (each for pair in check.groups for each in check.cases(*pair, self._draws))
-                with check.student(program, self._draws, check.cpu_seconds) as student:
+                limit = min(check.call_seconds, short)
+                with Student(
+                    program, hidden=True, seconds=check.cpu_seconds, call_seconds=limit
+                ) as student:
                     failure = next((e.failure for e in _observe(student, cases) if e.failure), None)
                 if failure:
                     return "stopped" if failure.kind in _LIMITS else "loses"
@@ -163,17 +168,17 @@ class MutantGrader:
 
     def _shrunk(self, program: Program, answer: Submission, seen: Observation) -> Observation:
         """Only through inputs on which the unmutated answer stays right."""
-        case, limit = seen.case, self._exact.call_seconds
+        case = seen.case
         with (
             self._load(answer) as unmutated,
-            self._searcher(unmutated, limit) as original,
-            self._searcher(program, limit) as student,
+            self._searcher(unmutated) as original,
+            self._searcher(program) as student,
         ):
 
             def legal(*parts: Any) -> bool:
                 with suppress(Exception):
                     allowed = not case.task.legal or case.task.legal(*parts)
-                    return allowed and _is_right(original, case.with_parts(parts))
+                    return allowed and not observe(original, case.with_parts(parts)).failure
                 return False
 
             guarded = case._replace(task=replace(case.task, legal=legal))
@@ -182,10 +187,11 @@ class MutantGrader:
     def _load(self, submission: Submission) -> Program:
         return Program(self._sandbox, submission, self._assignment.needs)
 
-    def _searcher(self, program: Program, call_seconds: float) -> Student:
+    def _searcher(self, program: Program, short: float = math.inf) -> Student:
+        limit = min(self._exact.call_seconds, short)
         seconds = _SEARCH_BUDGETS * self._exact.cpu_seconds
         # As hidden, or the code would be loaded a second time.
-        return Student(program, hidden=True, seconds=seconds, call_seconds=call_seconds)
+        return Student(program, hidden=True, seconds=seconds, call_seconds=limit)
 
 
 def _observe(student: Student, cases: Iterable[Case]) -> Iterator[Observation]:
@@ -196,11 +202,20 @@ def _observe(student: Student, cases: Iterable[Case]) -> Iterator[Observation]:
             yield Observation(case, reply, case.task.judge(reply, case.arguments))
 
 
-def _is_right(student: Student, case: Case) -> bool:
-    try:
-        return not observe(student, case.unused()).failure
-    except Exception:  # A variation can be something that `verify` was never meant for.
-        return False
+def _failed(student: Student, inputs: list[Input]) -> Iterator[int]:
+    """The position of each input on which the code is not right."""
+    done = 0
+    while done < len(inputs):
+        try:
+            for seen in _observe(student, (each.case.unused() for each in inputs[done:])):
+                if seen.failure:
+                    yield done
+                done += 1
+        except Exception:
+            if not inputs[done].varied:
+                raise
+            yield done  # A variation can be something that `verify` was never meant for.
+            done += 1
 
 
 def _first_wrong(

@@ -83,7 +83,7 @@ class _Job(NamedTuple):
     problem: _Problem
     answer: _Answer
     mutation: Mutation
-    seconds: tuple[float, ...]
+    seconds: float
     left_out: frozenset[int]
 
 
