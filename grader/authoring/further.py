@@ -18,6 +18,8 @@ from grader.theory.rng import Rng
 _MOST_SERIES = 30
 _ENOUGH_INPUTS = 400
 _ENOUGH_BYTES = 200_000
+_ENOUGH_CONVERSATIONS = 60
+"""A play, or a trial with a callback, may be hundreds of calls."""
 
 
 class Input(NamedTuple):
@@ -48,7 +50,8 @@ def _of_group(assignment: str, check: ExactCheck, task: Task, group: Group) -> l
                         varied = case._replace(seed=seed).with_parts(parts)
                         found.append(Input(varied, group.name, varied=True))
         size = sum(each.case.script.size for each in found)
-        if series == _MOST_SERIES or len(found) >= _ENOUGH_INPUTS or size >= _ENOUGH_BYTES:
+        enough = _ENOUGH_INPUTS if found[0].case.script.reusable else _ENOUGH_CONVERSATIONS
+        if series == _MOST_SERIES or len(found) >= enough or size >= _ENOUGH_BYTES:
             break
     return found
 
