@@ -12,11 +12,17 @@ from grader.grading.task import Task
 Formula = Callable[..., float]
 
 _RELATIVE_TOLERANCE = 1e-6
+_ABSOLUTE_TOLERANCE = 1e-12
+"""For right answers whose terms cancel. Any two values below it count as equal, so a case tests a
+formula only if its value is well above it, or is exactly 0."""
 _LARGEST_ROUNDED = 1e11
 """Beyond this, two right programs could differ by a hundredth in floating point."""
 
 
 def formula_task(stub: Callable[..., Any], formula: Formula, rounded_up: bool) -> Task:
+    """With `rounded_up`, the task's `legal` turns away every case whose value is near a whole
+    number. A problem that has cases on which floats are exact lets them in by widening `legal`."""
+
     def read(answer: Any, *arguments: Any) -> float:
         whole = rounded_up or isinstance(formula(*arguments), int)
         return answers.integer(answer) if whole else answers.number(answer)
@@ -39,7 +45,7 @@ def formula_task(stub: Callable[..., Any], formula: Formula, rounded_up: bool) -
 def _equal(answer: float, expected: float) -> bool:
     if isinstance(expected, int):
         return answer == expected
-    return math.isclose(answer, expected, rel_tol=_RELATIVE_TOLERANCE, abs_tol=1e-12)
+    return math.isclose(answer, expected, rel_tol=_RELATIVE_TOLERANCE, abs_tol=_ABSOLUTE_TOLERANCE)
 
 
 def _add_hints(task: Task, formula: Formula, rounded_up: bool) -> None:
@@ -49,6 +55,14 @@ def _add_hints(task: Task, formula: Formula, rounded_up: bool) -> None:
             return abs(answer - value) <= 1 if rounded_up else _equal(answer, value)
 
         return clues.always(matches)
+
+    @task.hint
+    def whole_bound(clues: Clues) -> bool:
+        """Your answer is one too high when the bound is already a whole number. Rounding up leaves
+        such a number as it is."""
+        return rounded_up and clues.always(
+            lambda answer, *arguments: answer == math.floor(formula(*arguments)) + 1
+        )
 
     @task.hint
     def not_rounded_up(clues: Clues) -> bool:
