@@ -8,6 +8,7 @@ import numpy as np
 from grader import Array, Clues, Invalid, Problem, Rng, Sizes, Wrong, answers
 
 from .constructions import TIE, at_most, named_parts, not_normalised, probabilities
+from .listed import add_listed
 
 problem = Problem("Break Proof I")
 
@@ -103,7 +104,8 @@ def break_proof(
 ) -> tuple[list[float], list[float], float, list[tuple[float, float, float]]]:
     """Make a consistent learner of thresholds fail with probability over delta, on m examples.
 
-    m is Proof I's sample size for this eps and delta. A threshold θ labels x as 1 when x >= θ.
+    eps is from 0.002 to 0.1, delta is from 0.02 to 0.25, and m is Proof I's sample size for them.
+    A threshold θ labels x as 1 when x >= θ.
 
     Return (points, weights, target, rule): at most 100 points of [0, 1], their probabilities, the
     target threshold, and a list of triples (low, high, θ). A triple says that the learner answers
@@ -129,6 +131,14 @@ def smaller_eps(rng: Rng, s: Sizes) -> tuple[float, float]:
     """ε is from 0.002 to 0.06, and δ varies too."""
     return rng.integers(2, 61) / 1000, rng.integers(2, 26) / 100
 
+
+# The last leaves the least room: its m is rounded up by almost a whole example.
+add_listed(
+    break_proof,
+    "extremes",
+    "ε and δ are at the ends of their ranges.",
+    [(0.002, 0.02), (0.002, 0.25), (0.1, 0.02), (0.1, 0.25), (0.1, 0.0202)],
+)
 
 break_proof.hint(not_normalised)
 

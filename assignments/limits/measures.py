@@ -9,6 +9,8 @@ from grader import Array, Clues, Problem, Rng, Sizes, Wrong, answers
 problem = Problem("Products, integrals and densities")
 
 _RELATIVE_ROUNDING = 1e-6
+_TINY, _HUGE = 1e-15, 1e15
+_MOST = 50
 Arrays = tuple[Array, ...]
 
 
@@ -52,7 +54,8 @@ def _verify_density(values: Array | None, p: Array, mu: Array) -> None:
         raise Wrong(f"A density is never negative, but yours is at outcome {values.argmin()}.")
     else:
         for x, (value, mass) in enumerate(zip(values.tolist(), mu.tolist(), strict=True)):
-            if abs(value * mass - p[x]) > _RELATIVE_ROUNDING * p[x] + 1e-12:
+            # A tiny mass is not zero, so the only absolute allowance is on a value that should be.
+            if abs(value * mass - p[x]) > (_RELATIVE_ROUNDING * p[x] or 1e-12 * mass):
                 raise Wrong(f"Your density gives outcome {x} mass {value * mass:g}, not {p[x]:g}.")
 
 
@@ -159,6 +162,74 @@ def uneven_measure(rng: Rng, s: Sizes) -> Arrays:
 def null_outcomes(rng: Rng, s: Sizes) -> Arrays:
     """At some outcome neither measure has any mass."""
     return _pair(rng, _masses(rng, rng.integers(3, 7)), shared_zero=True)
+
+
+def _extreme_masses(rng: Rng, count: int, scale: float) -> Array:
+    """All about `scale`, so that no way of adding them loses one. One is at the range's end."""
+    factors = np.append(1, rng.integers(8, 25, size=count - 1) / 8)
+    return np.asarray(scale * factors if scale <= 1 else scale / factors)
+
+
+@product_measure.cases(10)
+def extreme_products(rng: Rng, s: Sizes) -> Arrays:
+    """Tiny, huge and zero masses, 1 outcome and 50, and events from empty to full."""
+    last_pair = np.arange(_MOST * _MOST).reshape(_MOST, _MOST) == _MOST * _MOST - 1
+    full = np.ones((2, 3), np.int64)
+    event, first, second = [
+        (full, _TINY, _HUGE),
+        (full, _HUGE, _TINY),
+        (full, _HUGE, _HUGE),
+        (full, 1e-5 / 3, 1e-5),
+        (full, 0, 1),
+        (full, 1, 0),
+        (full[:1, :1], 3, 0.5),
+        (np.zeros_like(full), 1, 1),
+        (last_pair.astype(np.int64), 1, 1),
+        (rng.bits((_MOST, _MOST)), 1, 1),
+    ][int(s.case)]
+    rows, columns = event.shape
+    return _extreme_masses(rng, rows, first), _extreme_masses(rng, columns, second), event
+
+
+@simple_integral.cases(10)
+def extreme_integrals(rng: Rng, s: Sizes) -> Arrays:
+    """Tiny, huge and zero values, 1 set and 50, and sets that are empty or the same."""
+    same = np.ones((3, 2), np.int64)
+    if s.case == 0:
+        # Doubles add these heights exactly, and single precision does not.
+        return np.array([2.0**30 + 1, -(2.0**30)]), same[:2], _masses(rng, 2)
+    sets, height, mass = [
+        (same, _TINY, _HUGE),
+        (same, _HUGE, _TINY),
+        (same, _HUGE, _HUGE),
+        (same, 1e-5 / 3, 1e-5),
+        (same, 0, 1),
+        (same, 1, 0),
+        (same[:1, :1], 3, 0.5),
+        (np.zeros_like(same), 1, 1),
+        (np.eye(_MOST, dtype=np.int64), 1, 1),
+    ][int(s.case) - 1]
+    heights = _extreme_masses(rng, len(sets), height) * (1, -1)[int(s.case) % 2]
+    return heights, sets, _extreme_masses(rng, sets.shape[1], mass)
+
+
+@density.cases(14)
+def extreme_densities(rng: Rng, s: Sizes) -> Arrays:
+    """Tiny and huge masses, and 1 outcome or 50. Half the time mu has none at the first or last."""
+    rest, many = 10**15 - 1, rng.integers(1, 10, size=_MOST)
+    counts, mu = [
+        ([1], [_TINY]),
+        ([1], [_HUGE]),
+        ([1, rest], [3.0, 1.0]),
+        ([rest, 1], [1.0, _TINY]),
+        ([1, 0, rest], [_HUGE, _TINY, _TINY]),
+        (many, _masses(rng, _MOST)),
+        (many, _masses(rng, _MOST)),
+    ][int(s.case) // 2]
+    masses = np.array(mu)
+    if s.case % 2:
+        masses[(0, -1)[int(s.case) // 2 % 2]] = 0
+    return np.array(counts), masses
 
 
 @product_measure.hint

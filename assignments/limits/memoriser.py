@@ -64,8 +64,9 @@ def verify(intervals: Array, x: Array, y: Array) -> None:
 def memorise(x: Array, y: Array) -> list[tuple[float, float]]:
     """Fit the sample perfectly, with a true error no lower than the better constant's.
 
-    x: up to 500 points of [0, 1], unsorted, perhaps with repeats. y: their labels, 1 where x is
-    at least some unknown threshold. True error is measured with x uniform on [0, 1].
+    x: 1 to 500 points of [0, 1], unsorted, perhaps repeated or neighbouring floats. y: their
+    labels, 1 where x is at least some unknown threshold. True error is measured with x uniform on
+    [0, 1].
 
     Return at most 2,000 closed intervals (low, high). The hypothesis is 1 on their union.
     """
@@ -101,6 +102,22 @@ def close_pair(rng: Rng, s: Sizes) -> tuple[Array, float]:
     target = rng.uniform(0.2, 0.8)
     x = np.append(rng.uniform(size=rng.integers(1, 6)), [target - 2.0**-40, target])
     return x[rng.permutation(len(x))], target
+
+
+@memorise.cases(8)
+def extremes(rng: Rng, s: Sizes) -> tuple[Array, float]:
+    """Neighbouring floats with different labels, the ends of [0, 1], and 500 of one label."""
+    many, middle = rng.uniform(0.4, 0.6, size=500), rng.uniform(0.2, 0.8)
+    # Points come twice, or a mistake on one of them would look like a skipped row to the hints.
+    shapes = [
+        *((np.repeat([np.nextafter(x, 0), x], 2), x) for x in (middle, 1.0, 1e-300)),
+        (np.zeros(2), 0.0),
+        (np.zeros(2), 1.0),
+        (np.ones(2), 1.0),
+        (many, 0.25),
+        (many, 0.75),
+    ]
+    return shapes[int(s.case)]
 
 
 @memorise.hint

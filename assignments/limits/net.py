@@ -18,6 +18,8 @@ Case = tuple[Array, Array, Array, float]
 _MAX_LISTED = 10_000
 _TOO_MANY = "strictly between 0 and 1"
 _GRID = 1000
+_CLOSEST_ENDS = 1e-6
+_DENSEST = 1000
 
 
 def read(answer: Any, *question: Any) -> Array:
@@ -52,7 +54,11 @@ def verify(net: Array, low: Array, high: Array, mass: Array, eps: float) -> None
 def _is_distribution(low: Array, high: Array, counts: Array, eps: float) -> bool:
     in_order = (np.diff(np.column_stack([low, high]).ravel()) >= 0).all()
     atoms = low[low == high]
-    return bool(in_order and counts.all() and len(np.unique(atoms)) == len(atoms))
+    # What the handout promises must hold of a shrunk case too, whose pieces have grown heavier.
+    apart = (np.diff(np.unique([low, high])) > _CLOSEST_ENDS).all()
+    spread = (counts <= _DENSEST * (high - low + 1e-15) * counts.sum())[low < high].all()
+    distinct = len(np.unique(atoms)) == len(atoms)
+    return bool(in_order and counts.all() and distinct and apart and spread)
 
 
 @problem.function(
@@ -66,7 +72,8 @@ def quarter_net(low: Array, high: Array, mass: Array, eps: float) -> list[float]
     """Cut [0, 1] so that no open gap between neighbouring cuts has probability over eps / 4.
 
     Piece i of the distribution spreads mass[i] evenly from low[i] to high[i], or is an atom if
-    those are equal. The pieces come in order from left to right, and may touch but not overlap.
+    those are equal. There are 1 to 400 pieces. They come in order from left to right, and may touch
+    but not overlap. eps is from 0.002 to 1.
 
     Return the cuts, in any order. 0 and 1 are cuts whether you list them or not, and there may be
     at most ceil(4 / eps) + 1 others.
@@ -117,6 +124,49 @@ def spikes_and_slabs(rng: Rng, s: Sizes) -> Case:
     kept = rng.coins(0.8, len(edges) - 1) == 1
     kept[:2] = True
     return _case(rng, edges[:-1][kept], edges[1:][kept])
+
+
+def _pieces(eps: float, *pieces: tuple[float, float, int]) -> Case:
+    low, high, counts = map(np.array, zip(*pieces, strict=True))
+    return low, high, counts, eps
+
+
+@quarter_net.cases(8)
+def extremes(rng: Rng, s: Sizes) -> Case:
+    """The smallest and largest ε, 1 piece and 400, and atoms at 0 and 1."""
+    edges = np.arange(401) / 400
+    shapes = [
+        _pieces(1.0, (0.0, 1.0, 1)),
+        _pieces(0.9, (0.0, 1.0, 1)),
+        _pieces(0.002, (0.0, 0.25, 2), (0.5, 1.0, 1)),
+        _pieces(1.0, (0.0, 0.0, 1)),
+        _pieces(0.002, (1.0, 1.0, 1)),
+        _pieces(0.3, (0.0, 0.0, 1), (0.0, 1.0, 2), (1.0, 1.0, 1)),
+        (edges[:-1], edges[1:], rng.integers(1, 4, size=400), 0.25),
+        (edges[1:], edges[1:], np.append(np.ones(399, np.int64), 100), 0.25),
+    ]
+    return shapes[int(s.case)]
+
+
+@quarter_net.cases(6)
+def fine_detail(rng: Rng, s: Sizes) -> Case:
+    """Pieces that are very short, close or light, and atoms that only just overfill a gap."""
+    x, short = rng.uniform(0.6, 0.9), 2.0**-19
+    spread = ((np.arange(8) + rng.uniform(0.1, 0.9, size=8)) / 8).tolist()
+
+    def atoms(*counts: int) -> list[tuple[float, float, int]]:
+        return [(point, point, count) for point, count in zip(spread, counts, strict=False)]
+
+    # Out of 10**8 in all, so that one count is a mass of 1e-8.
+    shapes = [
+        _pieces(0.004, (0.0, 0.5, 799), (x, x + short, 1)),
+        _pieces(0.4, (x, x, 1), (x + short, x + short, 1), (x + 2 * short, x + 2 * short, 1)),
+        _pieces(0.4, (0.0, 0.25, 25_000_000), (0.4, 0.4, 1), (x, 1.0, 74_999_999)),
+        _pieces(0.5, *atoms(*[12_500_001] * 7, 12_499_993)),
+        _pieces(0.5, *atoms(*[6_250_000, 6_250_001] * 3, 62_499_997)),
+        _pieces(0.5, *atoms(*[12_500_000] * 8)),
+    ]
+    return shapes[int(s.case)]
 
 
 @quarter_net.hint

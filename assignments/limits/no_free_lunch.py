@@ -94,23 +94,31 @@ def larger_domains(rng: Rng, s: Sizes) -> tuple[int]:
 no_free_lunch.hint(not_normalised)
 
 
-def _leaves_half_unseen(answer: Any, size: int) -> bool:
-    weights = read(answer, size).weights
-    return float(weights @ (1 - weights) ** (size // 2)) >= 0.5 - ROUNDING
+def _instances(clues: Clues) -> list[Instance]:
+    """Empty unless each failure is a well-formed construction. The largest answers are not kept."""
+    if not clues.fails_with("best learner"):
+        return []
+    kept = [answer for answer in clues.answers if isinstance(answer, list)]
+    return [read(answer, len(answers.numbers(answer[0]))) for answer in kept]
+
+
+def _leaves_half_unseen(weights: Array) -> bool:
+    return float(weights @ (1 - weights) ** (len(weights) // 2)) >= 0.5 - ROUNDING
 
 
 @no_free_lunch.hint
 def one_target(clues: Clues) -> bool:
-    """Your prior has only one target. The learner knows your prior, so it needs no examples to
-    name that target, however strange it is."""
-    return clues.always(lambda answer, size: read(answer, size).prior.max() > 1 - ROUNDING)
+    """Your prior has only one target, perhaps listed many times. The learner knows your prior, so
+    it needs no examples to name that target, however strange it is."""
+    possible = [targets[prior > ROUNDING] for _, targets, prior in _instances(clues)]
+    return bool(possible) and all((targets == targets[0]).all() for targets in possible)
 
 
 @no_free_lunch.hint
 def heavy_points(clues: Clues) -> bool:
     """The sample is likely to cover more than half of your weight, and then no prior can help. A
     learner can be wrong only on points that it has not seen."""
-    return clues.fails_with("best learner") and not clues.always(_leaves_half_unseen)
+    return any(not _leaves_half_unseen(each.weights) for each in _instances(clues))
 
 
 @no_free_lunch.hint

@@ -16,6 +16,8 @@ problem = Problem("Representative samples")
 
 Case = tuple[Array, Array, Array, float]
 _BEYOND_DOUBT = 1e-6
+_HAIR = 2.0**-29
+"""No gap is over ε by less, so an answer may allow itself the 1e-9 that the grader's checks do."""
 
 
 def gaps(losses: Array, weights: Array, sample: Array) -> Array:
@@ -39,7 +41,7 @@ def _is_clear(losses: Array, counts: Array, sample: Array, eps: float) -> bool:
         return False
     exact = total.bit_count() == len(sample).bit_count() == 1 and not (losses * 4 % 1).any()
     margin = abs(abs(gaps(losses, counts / total, sample)).max() - eps)
-    return eps > 0 and (exact or margin > _BEYOND_DOUBT)
+    return eps > 0 and (margin > _BEYOND_DOUBT or (exact and not 0 < margin < _HAIR))
 
 
 @yes_or_no(
@@ -54,7 +56,7 @@ def is_representative(losses: Array, weights: Array, sample: Array, eps: float) 
     """Is every hypothesis's mean loss on the sample within eps of its true loss?
 
     losses[j, z] is hypothesis j's loss on example z, and weights[z] is the probability of z.
-    sample: m example numbers, which may repeat. A gap of exactly eps is within eps.
+    sample: 1 to 2,048 example numbers, which may repeat. A gap of exactly eps is within eps.
     """
 
 
@@ -104,6 +106,47 @@ def on_the_edge(rng: Rng, s: Sizes) -> Case:
     return losses, counts, sample, _largest_gap(losses, counts, sample) - rng.choice([0, 2**-10])
 
 
+def _at_the_gap(s: Sizes, losses: Array, counts: Array, sample: Array) -> Case:
+    """In turn, ε is exactly the largest gap and a hair under it."""
+    gap = float(abs(gaps(losses, counts / counts.sum(), sample)).max())
+    return losses, counts, sample, gap - _HAIR if s.case % 2 else gap
+
+
+@is_representative.cases(20)
+def extremes(rng: Rng, s: Sizes) -> Case:
+    """Huge losses, tiny weights, and ε of any size. A gap may be over ε by only 2⁻²⁹."""
+    rare = [2**30 - 1, 1]
+    if s.case < 2:
+        losses, counts = [([[3.0]], [1]), ([[0.0, 2048.0]], rare)][int(s.case)]
+        return np.array(losses), np.array(counts), np.array([0]), 1e-6
+    losses, counts, sample = [
+        ([[0.0, 1.0]], [1, 1], [0]),
+        ([[0.0, 1.0]], [1, 1], [1]),
+        ([[1e6, 1e6 - 0.25]], [3, 13], [0, 1, 1, 1, 1, 1, 1, 1]),
+        ([[-1e6, 0.25 - 1e6]], [3, 13], [0, 1, 1, 1, 1, 1, 1, 1]),
+        ([[-1e6, 1e6]], [1, 1], [0]),
+        ([[-1e6, 1e6]], [1, 1], [1]),
+        ([[0.0, 2.0**19]], rare, [0]),
+        ([[0.0, 2.0]], rare, [1]),
+        ([[0.0, -2.0]], rare[::-1], [0]),
+    ][int(s.case) // 2 - 1]
+    return _at_the_gap(s, np.array(losses), np.array(counts), np.array(sample))
+
+
+@is_representative.cases(8)
+def one_deciding_row(rng: Rng, s: Sizes) -> Case:
+    """Up to 100 hypotheses, 100 examples and 2,048 rows. The first or last of each decides."""
+    hypotheses, examples, m = [(3, 3, 4), (100, 100, 2048)][int(s.case) // 4]
+    end = (0, -1)[int(s.case) // 2 % 2]
+    losses = rng.bits((hypotheses, examples)) / 4
+    losses[end, end] = rng.choice([-8, 8]) * m
+    counts = np.ones(examples, np.int64)
+    counts[1] = 2**20 - (examples - 1)
+    sample = rng.integers(1, examples - 1, size=m)
+    sample[end] = end % examples
+    return _at_the_gap(s, losses, counts, sample)
+
+
 def _decides_by(clues: Clues, rule: Callable[[Array, float], Any]) -> bool:
     return decides(
         clues, lambda losses, weights, sample, eps: rule(gaps(losses, weights, sample), eps)
@@ -119,9 +162,31 @@ def one_direction(clues: Clues) -> bool:
 
 
 @is_representative.hint
+def absolute_value_last(clues: Clues) -> bool:
+    """You pick one signed gap and then take its absolute value. Is the largest gap always the one
+    that is farthest from 0?"""
+    return _decides_by(clues, lambda gap, eps: abs(gap.max()) <= eps) or _decides_by(
+        clues, lambda gap, eps: abs(gap.min()) <= eps
+    )
+
+
+@is_representative.hint
 def strict(clues: Clues) -> bool:
     """It goes wrong only when a gap is exactly ε, which still counts as within ε."""
     return _decides_by(clues, lambda gap, eps: abs(gap).max() < eps)
+
+
+@is_representative.hint
+def tolerance(clues: Clues) -> bool:
+    """It goes wrong only when the largest gap is very close to ε, compared with the size of the
+    numbers. Do you round, or compare with a tolerance? `np.isclose` and `np.allclose` add one of
+    their own."""
+
+    def is_close(losses: Array, weights: Array, sample: Array, eps: float) -> bool:
+        excess = abs(gaps(losses, weights, sample)).max() - eps
+        return bool(0 < excess <= 1e-5 * abs(losses).max())
+
+    return clues.only_when(is_close, share=0.5)
 
 
 @is_representative.hint

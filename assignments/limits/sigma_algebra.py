@@ -88,8 +88,8 @@ def _are_distinct(events: Array) -> bool:
 def is_sigma_algebra(events: Array) -> bool:
     """Do these events form a σ-algebra on the outcomes 0 to n - 1?
 
-    events: a k × n array of bits, with k >= 1 and no row twice. Row i is 1 at the outcomes that
-    event i holds.
+    events: a k × n array of bits, with k from 1 to 32, n from 1 to 8 and no row twice. Row i is 1
+    at the outcomes that event i holds.
     """
 
 
@@ -105,7 +105,8 @@ def is_sigma_algebra(events: Array) -> bool:
 def is_probability_measure(events: Array, chances: Array) -> bool:
     """Does giving event i the probability chances[i] satisfy the three axioms?
 
-    events: a σ-algebra, laid out as above. The chances are multiples of 1/64, so sums are exact.
+    events: a σ-algebra, laid out as above. The chances are multiples of 1/64 from -1 to 2, so sums
+    are exact.
     """
 
 
@@ -153,6 +154,39 @@ def overlapping_unions(rng: Rng, s: Sizes) -> tuple[Array]:
     return _family(rng, 4, lambda subsets: subsets.sum(axis=1) % 2 == 0)
 
 
+@is_sigma_algebra.cases(18)
+def every_small_family(rng: Rng, s: Sizes) -> tuple[Array]:
+    """Every family of events on one outcome, and on two."""
+    outcomes, family = (1, int(s.case) + 1) if s.case < 3 else (2, int(s.case) - 2)
+    events = _subsets(rng, outcomes)
+    return (events[family >> events @ (1 << np.arange(outcomes)) & 1 == 1],)
+
+
+@is_sigma_algebra.cases(20)
+def one_flaw(rng: Rng, s: Sizes) -> tuple[Array]:
+    """Up to 32 events on 8 outcomes. Any flaw shows in only the first or last events or outcome."""
+    subsets = _subsets(rng, 5)
+    events = subsets[:, [0, 1, 2, 3, 4, 0, 1, 2]]
+    majority = subsets[:, :3].sum(axis=1) >= 2
+    smaller = events[subsets[:, 3] == subsets[:, 4]]
+    stranger = np.array([1, 0, 0, 0, 0, 0, 0, 0])
+
+    def without(missing: Array) -> Array:
+        """The complement of the missing event comes last."""
+        kept = events[(events != missing).any(axis=1) & (events == missing).any(axis=1)]
+        return np.vstack([kept, 1 - missing])
+
+    spoilt = [
+        without(np.zeros(8, np.int64)),
+        without(np.ones(8, np.int64)),
+        without(np.array([0, 0, 0, 0, 1, 0, 0, 0])),
+        np.column_stack([events[:, :7], majority]),
+        np.vstack([smaller, stranger, 1 - stranger]),
+    ]
+    chosen = spoilt[int(s.case) // 4] if s.case % 2 else events
+    return (chosen[::-1, ::-1].copy() if s.case // 2 % 2 else chosen,)
+
+
 def _measure(rng: Rng, blocks: int) -> tuple[Array, Array]:
     """Sets of blocks, and each block's share of _STEPS. Some shares are zero."""
     cuts = np.sort(rng.integers(0, 9, size=blocks - 1)) * (_STEPS // 8)
@@ -186,6 +220,46 @@ def sums(rng: Rng, s: Sizes) -> tuple[Array, Array]:
         shift = (subsets == event).all(axis=1).astype(np.int64) - (subsets != event).all(axis=1)
         steps += shift if event @ shares < _STEPS else -shift
     return _as_outcomes(rng, subsets), steps / _STEPS
+
+
+# The number of blocks, how many of them the wrong event holds, and by how many steps it is wrong.
+_WRONG_EVENTS = [
+    *((1, held, error) for held, error in [(0, 1), (0, _STEPS), (1, -_STEPS), (1, _STEPS)]),
+    *((2, 1, error) for error in (-1, 1)),
+    *((5, held, error) for held in range(6) for error in (-1, 1)),
+]
+
+
+@is_probability_measure.cases(4 * len(_WRONG_EVENTS))
+def one_wrong_event(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """One probability, the first or the last, may be off: even that of the empty event."""
+    blocks, held, error = _WRONG_EVENTS[int(s.case) // 4]
+    subsets = _subsets(rng, blocks)
+    subsets = subsets[np.argsort(subsets.sum(axis=1) == held, kind="stable")]
+    shares = rng.integers(2, 12, size=blocks)
+    shares[0] += _STEPS - shares.sum()
+    steps = subsets @ shares
+    if s.case % 2:
+        steps[-1] += error
+    order = slice(None, None, (1, -1)[int(s.case) // 2 % 2])
+    return _as_outcomes(rng, subsets[order]), steps[order] / _STEPS
+
+
+@is_probability_measure.cases(4)
+def two_events(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Only the empty event and the whole space, whose probabilities may have changed places."""
+    whole = np.array([0, 1] if s.case < 2 else [1, 0])
+    return _as_outcomes(rng, whole[:, None]), np.array([0.0, 1.0] if s.case % 2 else [1.0, 0.0])
+
+
+@is_probability_measure.cases(12)
+def one_negative_event(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Probabilities add as they should, but one, the first or the last, may be negative."""
+    lowest, *others = [(-_STEPS, 2 * _STEPS), (-1, 30, 35), (-1, 9, 14, 19, 23)][int(s.case) // 4]
+    shares = np.array([lowest, *others] if s.case % 2 else [0, others[0] + lowest, *others[1:]])
+    subsets = _subsets(rng, len(shares))
+    subsets = subsets[np.argsort(subsets @ shares * (1, -1)[int(s.case) // 2 % 2], kind="stable")]
+    return subsets[:, np.arange(8) % len(shares)], subsets @ shares / _STEPS
 
 
 @is_sigma_algebra.hint
@@ -227,6 +301,13 @@ def signs_unchecked(clues: Clues) -> bool:
 def total_unchecked(clues: Clues) -> bool:
     """You accept measures under which the whole space does not have probability 1."""
     return clues.only_when(_wrong_total, share=0.2)
+
+
+@is_probability_measure.hint
+def empty_event(clues: Clues) -> bool:
+    """It goes wrong only when the empty event has a probability other than 0. That event is
+    disjoint from every event, so what does the third axiom say about it?"""
+    return clues.only_when(lambda events, chances: chances[~events.any(axis=1)].any())
 
 
 @is_probability_measure.hint

@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 from grader import Clues, Problem, Rng, Sizes
 
-problem = Problem("Spike and slab")
+from .listed import Numbers, add_listed
 
-Numbers = tuple[float, ...]
+problem = Problem("Spike and slab")
 
 
 def cdf(t: float, spike: float, chance: float, mu: float, sigma: float) -> float:
@@ -61,6 +61,43 @@ def pure(rng: Rng, s: Sizes) -> Numbers:
     """X is all spike, or all slab."""
     t, spike, _, mu, sigma = either_side(rng, s)
     return t, spike, rng.choice([0.0, 1.0]), mu, sigma
+
+
+_HAIR = 2.0**-45
+
+add_listed(
+    spike_and_slab_cdf,
+    "extremes",
+    "Huge and tiny numbers, a coin that is all but certain, and the far tails of the slab.",
+    [
+        (math.nextafter(1e6, 0), 1e6, 0.5, -1e6, 1e6),
+        (math.nextafter(-1e6, 0), -1e6, 0.25, 1e6, 1e6),
+        (-1e-300, 0.0, 0.75, 0.0, 1e-6),
+        (0.0, 1e-300, 0.75, 1e-6, 1e-6),
+        (1e6, 1e6, 0.25, 999_999.0, 2.0),
+        (-1e6, -1e6, 0.25, -999_999.0, 0.5),
+        (0.0, -1.0, 2.0**-34, 40.0, 1.0),
+        (0.0, 1.0, 1 - 2.0**-34, -40.0, 1.0),
+        (-6.25, 0.0, 0.125, 0.0, 1.0),
+        (4.25, 0.0, 0.125, 0.0, 1.0),
+        (-1e6, 0.0, 0.5, 1e6, 1e-6),
+        (1e6, 0.0, 0.5, -1e6, 1e-6),
+    ],
+)
+add_listed(
+    spike_and_slab_mean,
+    "extremes",
+    "Huge and tiny numbers, and a coin that is certain or all but certain.",
+    [
+        (1e6, 0.0, -3.0, 1e6),
+        (-3.0, 1.0, 1e6, 1e-6),
+        (-1e6, 0.25, 1e6, 1.0),
+        (1e6, 0.25, -1e6, 1.0),
+        (2.0**19, _HAIR, 0.0, 1.0),
+        (0.0, 1 - _HAIR, 2.0**19, 1.0),
+        (3e-10, 0.25, 7.7e-10, 1.0),
+    ],
+)
 
 
 @spike_and_slab_cdf.hint

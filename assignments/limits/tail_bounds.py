@@ -7,9 +7,9 @@ import math
 
 from grader import Clues, Problem, Rng, Sizes, Task
 
-problem = Problem("Tail bounds")
+from .listed import Numbers, add_listed, add_whole_sizes
 
-Numbers = tuple[float, ...]
+problem = Problem("Tail bounds")
 
 
 def _hoeffding(m: int, gap: float, width: float) -> float:
@@ -18,12 +18,12 @@ def _hoeffding(m: int, gap: float, width: float) -> float:
 
 @problem.formula(lambda mean, level: mean / level)
 def markov_bound(mean: float, level: float) -> float:
-    """Markov's bound on P(X >= level), for a non-negative X with this mean."""
+    """Markov's bound on P(X >= level), for a non-negative X with this mean, which may be 0."""
 
 
 @problem.formula(lambda variance, gap: variance / gap**2)
 def chebyshev_bound(variance: float, gap: float) -> float:
-    """Chebyshev's bound on P(|X - E[X]| >= gap), for an X with this variance."""
+    """Chebyshev's bound on P(|X - E[X]| >= gap), for an X with this variance, which may be 0."""
 
 
 @problem.formula(_hoeffding)
@@ -35,7 +35,7 @@ def hoeffding_bound(m: int, gap: float, width: float) -> float:
 @problem.formula(lambda gap, delta, variance: variance / (delta * gap**2), rounded_up=True)
 def chebyshev_sample_size(gap: float, delta: float, variance: float) -> int:
     """The fewest independent copies of X for which Chebyshev's bound, on their mean being at
-    least `gap` from E[X], is at most delta. `variance` is that of one copy."""
+    least `gap` from E[X], is at most delta. `variance` is that of one copy, and is positive."""
 
 
 @problem.formula(
@@ -100,6 +100,67 @@ def _add_size_cases(task: Task, spread: str) -> None:
 
 _add_size_cases(chebyshev_sample_size, "variance")
 _add_size_cases(hoeffding_sample_size, "width")
+
+_EXTREMES = "The arguments, or the answer, are at the ends of their ranges."
+
+add_listed(
+    markov_bound,
+    "extremes",
+    _EXTREMES,
+    [(0.0, 1e-9), (1e-15, 1e-9), (1e9, 1e10), (1.0, 1e10), (1.234567, 7e9), (999_995.0, 1e6)],
+)
+add_listed(
+    chebyshev_bound,
+    "extremes",
+    _EXTREMES,
+    [(0.0, 1e-6), (1e-15, 1e-6), (1e9, 1e6), (100.0, 1e6), (123.4567, 1e6), (999_995.0, 1e3)],
+)
+add_listed(
+    hoeffding_bound,
+    "extremes",
+    _EXTREMES,
+    [
+        (1, 1e-6, 1e-6),
+        (1, 1e6, 1e6),
+        (1, 3.0, 1.0),
+        (10**12, 1e-6, 1.0),
+        (10**12, 1.0, 1e6),
+        (118_500, 0.01, 1.0),  # A bound of just over 1e-10.
+        (346_576, 0.001, 1.0),  # And of just under 1.
+    ],
+)
+add_listed(
+    chebyshev_sample_size,
+    "extremes",
+    _EXTREMES,
+    [
+        (1e-6, 0.7, 1.7e-14),
+        (1e4, 0.99, 1e9),
+        (1e6, 1e-12, 2.5),
+        (0.001, 0.0007, 6.9),
+        (0.5, 0.25, 6.25 + 2**-10),  # 1/64 over a whole number.
+        (0.5, 0.25, 6.25 - 2**-10),
+    ],
+)
+add_listed(
+    hoeffding_sample_size,
+    "extremes",
+    _EXTREMES,
+    [
+        (1e-6, 0.99, 1e-6),
+        (1e6, 1e-12, 1e6),
+        (1e-6, 0.05, 1e-5),
+        (1.0, 0.05, 73_000.0),
+        (0.1, 0.2706, 1.0),  # 0.013 over a whole number.
+        (0.1, 0.27074, 1.0),
+    ],
+)
+# Powers of four keep even their square roots exact. Hoeffding's size is never a whole number.
+add_whole_sizes(
+    chebyshev_sample_size,
+    "The bound is exactly δ at some m. Floats hold every number here exactly.",
+    [(0.5, 0.25, 1.0), (1.0, 0.25, 0.25), (0.25, 1 / 16, 4.0), (2**-7, 1 / 256, 0.25)],
+)
 
 
 @markov_bound.hint

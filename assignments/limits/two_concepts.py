@@ -8,6 +8,7 @@ import numpy as np
 from grader import Array, Clues, Problem, Rng, Sizes, Wrong, answers
 
 from .constructions import TIE, at_most, named_parts, not_normalised, probabilities
+from .listed import add_listed, add_whole_sizes
 
 problem = Problem("Two concepts")
 
@@ -67,8 +68,9 @@ def verify(instance: Instance, eps: float, delta: float, m: int) -> None:
 def two_concepts(eps: float, delta: float, m: int) -> tuple[list[float], list[int], list[int]]:
     """Build two concepts for which m examples are too few.
 
-    No hypothesis may have error at most eps against both. And when a fair coin picks the target,
-    every learner must end with error over eps with probability over delta.
+    No hypothesis, which gives each point one fixed label, may have error at most eps against both.
+    And when a fair coin picks the target, every learner must end with error over eps with
+    probability over delta.
 
     Return (weights, first, second), of one length, at most 16: the probability of each point, and
     the label that each concept gives it.
@@ -123,6 +125,25 @@ def fine(rng: Rng, s: Sizes) -> tuple[float, float]:
     """ε is under 0.01."""
     return rng.integers(1, 100) / 10_000, rng.integers(1, 490) / 1000
 
+
+add_listed(
+    two_concepts,
+    "extremes",
+    "ε, δ and m are at the ends of their ranges, and m is close to the lower bound.",
+    [(0.0001, 0.001, 15_500), (0.0001, 0.49, 50), (0.24, 0.001, 1), (0.24, 0.01999, 1)],
+)
+add_listed(
+    two_concept_sample_size,
+    "extremes",
+    "ε and δ are at the ends of their ranges, or the size only just has to be rounded up.",
+    [(0.0001, 0.001), (0.0001, 0.49), (0.24, 0.001), (0.2, 0.49), (0.125, 0.031), (0.125, 0.0315)],
+)
+# Here one logarithm is 1, 2 or 4 times the other. At other powers of two their quotient can round.
+add_whole_sizes(
+    two_concept_sample_size,
+    "The failure probability is exactly δ at some m. Floats hold every number here exactly.",
+    [(1 / 8, 1 / 4), (1 / 8, 1 / 32), (3 / 16, 1 / 32)],
+)
 
 two_concepts.hint(not_normalised)
 

@@ -194,7 +194,7 @@ def test_the_axioms_hold_just_for_sums_of_probabilities():
 def test_representative_cases_are_decided_as_exact_fractions_decide_them():
     task = representative.is_representative
     for group, (index, rng) in itertools.product(task.groups, enumerate(streams(40))):
-        losses, counts, sample, eps = parts = group.draw(rng, Sizes(case=index))
+        losses, counts, sample, eps = parts = group.draw(rng, Sizes(case=index % group.cases))
         if task.legal(*parts):
             true_losses = [Fraction(total) / int(counts.sum()) for total in losses @ counts]
             means = [Fraction(total) / len(sample) for total in losses[:, sample].sum(axis=1)]

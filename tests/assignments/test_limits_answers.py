@@ -2,10 +2,12 @@
 
 import math
 import runpy
+from collections import defaultdict
+from fractions import Fraction
 
 import numpy as np
 import pytest
-from support import COURSE, assignment, plain
+from support import COURSE, assignment, draws, plain
 
 from grader import Rng
 from grader.sandbox.student import Reply
@@ -62,7 +64,10 @@ def test_both_answers_are_common_in_every_group(name):
     for group in CHECKS[name][1].groups:
         given = [REFERENCE[name](*arguments) for arguments in drawn(name, group, 200)]
         yes = [each is not None if name == "density" else each for each in given]
-        assert 0.35 < np.mean(yes) < 0.65, group.name
+        if group.name == "every-small-family":
+            assert sum(yes[: group.cases]) == 3  # The partitions of one thing, and of two.
+        else:
+            assert 0.35 < np.mean(yes) < 0.65, group.name
 
 
 @pytest.mark.parametrize("name", ["break_proof", "two_concepts"])
@@ -70,6 +75,86 @@ def test_a_construction_exists_for_whatever_is_asked(name):
     for group in CHECKS[name][1].groups:
         for arguments in drawn(name, group, 400):
             assert judged(name, REFERENCE[name](*arguments), *arguments) is None
+
+
+def graded_cases(name, only=None):
+    check, task = CHECKS[name]
+    groups = [group for group in task.groups if only in (None, group.name)]
+    return [case.arguments for each in groups for case in check.cases(task, each, draws("limits"))]
+
+
+MASSES, COUNT, PLACE, SCALE = (0, 1e15), (1, 50), (-1e6, 1e6), (1e-6, 1e6)
+SPIKE = {"spike": PLACE, "chance": (0, 1), "mu": PLACE, "sigma": SCALE}
+# As the handouts state them. For an array, "#0" and "#1" are the lengths of its axes.
+RANGES = {
+    "is_sigma_algebra": {"events#0": (1, 32), "events#1": (1, 8)},
+    "is_probability_measure": {"events#0": (2, 32), "events#1": (1, 8), "chances": (-1, 2)},
+    "product_measure": {"p": MASSES, "q": MASSES, "p#0": COUNT, "q#0": COUNT},
+    "simple_integral": {"heights": (-1e15, 1e15), "mu": MASSES, "sets#0": COUNT, "sets#1": COUNT},
+    "density": {"p": (0, 1), "mu": MASSES, "p#0": COUNT},
+    "spike_and_slab_cdf": {"t": PLACE, **SPIKE},
+    "spike_and_slab_mean": SPIKE,
+    "markov_bound": {"mean": (0, 1e9), "level": (1e-9, 1e10)},
+    "chebyshev_bound": {"variance": (0, 1e9), "gap": SCALE},
+    "hoeffding_bound": {"m": (1, 10**12), "gap": SCALE, "width": SCALE},
+    "chebyshev_sample_size": {"gap": SCALE, "delta": (1e-12, 0.99), "variance": (1.7e-14, 1e9)},
+    "hoeffding_sample_size": {"gap": SCALE, "delta": (1e-12, 0.99), "width": SCALE},
+    "is_representative": {
+        "losses": PLACE,
+        "losses#0": (1, 100),
+        "losses#1": (1, 100),
+        "sample#0": (1, 2048),
+        "eps": SCALE,
+    },
+    "quarter_net": {"low": (0, 1), "mass": (1e-8, 1), "mass#0": (1, 400), "eps": (0.002, 1)},
+    "memorise": {"x": (0, 1), "x#0": (1, 500)},
+    "no_free_lunch": {"size": (2, 10)},
+    "two_concepts": {"eps": (0.0001, 0.24), "delta": (0.001, 0.49), "m": (1, 15_500)},
+    "two_concept_sample_size": {"eps": (0.0001, 0.24), "delta": (0.001, 0.49)},
+    "break_proof": {"eps": (0.002, 0.1), "delta": (0.02, 0.25), "m": (14, 1957)},
+}
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_cases_reach_both_ends_of_each_range_and_no_further(name):
+    seen = defaultdict(list)
+    for arguments in graded_cases(name):
+        for parameter, value in zip(CHECKS[name][1].parameters, arguments, strict=True):
+            seen[parameter] += [np.min(value), np.max(value)]
+            for axis, length in enumerate(np.shape(value)):
+                seen[f"{parameter}#{axis}"].append(length)
+    assert {key: (min(seen[key]), max(seen[key])) for key in RANGES[name]} == RANGES[name]
+
+
+@pytest.mark.parametrize("name", ["markov_bound", "chebyshev_bound", "hoeffding_bound"])
+def test_a_tail_bound_is_under_one_and_clear_of_the_absolute_tolerance(name):
+    values = [REFERENCE[name](*arguments) for arguments in graded_cases(name)]
+    assert 1e-10 <= min(filter(None, values)) < 1.1e-10
+    assert 0.9999 < max(values) < 1
+
+
+@pytest.mark.parametrize(("length", "legal"), [(0.001, True), (0.0009, False)])
+def test_a_stretch_is_no_denser_than_promised(length, legal):
+    low = np.array([0.7])
+    assert CHECKS["quarter_net"][1].legal(low, low + length, np.array([3]), 0.1) == legal
+
+
+def test_whole_sizes_come_out_exactly_however_they_are_computed():
+    for gap, delta, variance in graded_cases("chebyshev_sample_size", "whole-numbers"):
+        size = Fraction(variance) / Fraction(delta) / Fraction(gap) ** 2
+        ways = {(math.sqrt(variance / delta) / gap) ** 2, 1 / (delta * gap * gap / variance)}
+        assert ways == {size} == {math.ceil(size)}
+    for eps, delta in graded_cases("two_concept_sample_size", "whole-numbers"):
+        tops = math.log(2 * delta), math.log(2) + math.log(delta), -math.log(0.5 / delta)
+        bottoms = math.log(1 - 4 * eps), math.log1p(-4 * eps)
+        (size,) = {top / bottom for top in tops for bottom in bottoms}
+        assert (1 - 4 * Fraction(eps)) ** int(size) / 2 == delta
+
+
+def test_a_whole_size_is_turned_away_unless_the_problem_lists_it():
+    legal = CHECKS["chebyshev_sample_size"][1].legal
+    assert legal(0.5, 0.25, 1.0)
+    assert not legal(0.125, 0.25, 1.0)
 
 
 ALL_FOUR = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -125,6 +210,8 @@ def test_right_examples_pass(name, answer, arguments):
             "0.0202",
         ),
         ("break_proof", ([0.5] * 101, [1 / 101] * 101, 0.5, []), (0.1, 0.1, 24), "at most 100"),
+        ("density", [0, 1], ([1e-15, 1], [1, 1]), "mass 0, not 1e-15"),
+        ("density", [1, 1], ([0, 1], [1e-15, 1]), "mass 1e-15, not 0"),
         ("memorise", [(0.7, 0.9)], ([0.2, 0.7, 0.9], [0, 1, 1]), "constant by 0.2"),
         ("quarter_net", [0.1, 0.2, 0.3, 0.4], SLAB_AND_ATOM, "mass 0.6"),
     ],

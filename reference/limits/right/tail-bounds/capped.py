@@ -14,7 +14,7 @@ def hoeffding_bound(m, gap, width):
 
 
 def chebyshev_sample_size(gap, delta, variance):
-    return int(variance / delta / gap / gap) + 1
+    return math.ceil(variance / delta / gap / gap)
 
 
 def hoeffding_sample_size(gap, delta, width):
