@@ -6,7 +6,7 @@ import numpy as np
 
 from grader import Array, Clues, Line, Problem, Rng, Sizes, Trial, Wrong, bounds
 
-from .noisy import Noisy, add_noisy_cases
+from .noisy import Noisy, add_noisy_cases, stretches
 from .thresholds import add_threshold_hints, read, worth_crossing
 from .values import FINEST, ascending, cuts, distinct, lattice, separated
 
@@ -33,7 +33,8 @@ def verify(theta: float, x: Array, y: Array) -> None:
 def erm_threshold(x: Array, y: Array) -> float:
     """Find a threshold that makes the fewest mistakes on the sample.
 
-    x: m numbers in [0, 1], in no order, perhaps repeated. y: their m labels, each 0 or 1, noisy.
+    x: m numbers in [0, 1], in no order, perhaps repeated. m is from 1 to 150,000.
+    y: their m labels, each 0 or 1, noisy.
 
     Return θ, which labels a point 1 where x ≥ θ. It may be any number, or an infinity.
     If several thresholds tie, any of them will do.
@@ -58,8 +59,8 @@ def _trial(rng: Rng, s: Sizes, line: Line, chance_of_one: Array) -> Trial:
 
 @erm_threshold.scenario()
 def heavy_noise(rng: Rng, s: Sizes) -> Trial:
-    """x is continuous on a short stretch, and the labels are so noisy that the worst threshold is
-    not much over ε worse than the best."""
+    """x is continuous on a short stretch, and the labels are so noisy that even the worst
+    threshold has an excess error of less than 2ε."""
     ends = rng.uniform(0, 0.8) + cuts(rng, 8) / 5
     ones = np.arange(8) >= rng.choice([1, 7])
     return _trial(rng, s, Line(ends[:-1], ends[1:]), 0.5 + np.where(ones, 0.8, -0.8) * s.eps)
@@ -69,7 +70,7 @@ def heavy_noise(rng: Rng, s: Sizes) -> Trial:
 @erm_threshold.scenario(eps=0.2, delta=0.3)
 def far_apart_optima(rng: Rng, s: Sizes) -> Trial:
     """Four stretches are mostly 0, 1, 0 and 1. Two thresholds far apart are both the best, and
-    those half-way between them are poor."""
+    those half-way between them have an excess error above ε."""
     ends = rng.uniform(0, 0.85) + 0.15 * cuts(rng, 4)
     return _trial(rng, s, Line(ends[:-1], ends[1:]), np.array([0.02, 0.98, 0.02, 0.98]))
 
@@ -81,13 +82,13 @@ def atomic(rng: Rng, s: Sizes) -> Trial:
     atoms = ascending(distinct(rng, 4))
     ones = np.arange(4) >= rng.integers(0, 5)
     line = Line(atoms, atoms, rng.uniform(0.2, 1, size=4))
-    return _trial(rng, s, line, np.where(ones, 0.85, 0.15))
+    return _trial(rng, s, line, np.where(ones, 0.9, 0.1))
 
 
 @erm_threshold.scenario()
 def spike_and_slab(rng: Rng, s: Sizes) -> Trial:
     """Half the weight is on one noisy point. The best threshold is beside it, and the runner-up,
-    on its other side, is just over ε worse."""
+    on its other side, has an excess error of just over ε."""
     spike = rng.integers(10, 91) / 100
     line = Line([0, spike, spike], [spike, spike, 1], [1, 2, 1])
     return _trial(rng, s, line, np.array([0.05, 0.5 + rng.choice([-1.05, 1.05]) * s.eps, 0.95]))
@@ -96,11 +97,26 @@ def spike_and_slab(rng: Rng, s: Sizes) -> Trial:
 add_noisy_cases(erm_threshold, lambda rng: ())
 
 
+@erm_threshold.cases(2)
+def distant_minima(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """The count of mistakes has two local minima, 200 values apart, and one is better by one."""
+    return stretches(rng, np.array([[10, 100, 101, 10], [10, 101, 100, 10]][s.case]), 0)
+
+
 @erm_threshold.efficiency()
 def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """150,000 rows: time to sort them, but not to count each threshold's mistakes afresh."""
     x = lattice(rng, FINEST, 150_000)
     return x, rng.coins(np.where(x >= rng.uniform(0.3, 0.7), 0.55, 0.45), len(x))
+
+
+@erm_threshold.efficiency()
+def large_and_close(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """150,000 rows, of which every threshold gets half wrong, except that the best saves one."""
+    steps = np.repeat(6 * np.arange(74_999), 2)
+    deciding = 6 * rng.integers(25_000, 50_000) + np.array([2, 4])
+    order = rng.permutation(len(steps) + 2)
+    return np.append(steps, deciding)[order] / FINEST, order % 2
 
 
 add_threshold_hints(erm_threshold)

@@ -19,6 +19,7 @@ from .halfspaces import (
     mislabelled,
     read,
 )
+from .slow_samples import SLOW_SAMPLES
 from .values import LONG
 
 problem = Problem("Halfspaces", d=3)
@@ -43,7 +44,8 @@ def verify(halfspace: Halfspace, X: Array, y: Array) -> None:
 def learn_halfspace(X: Array, y: Array) -> tuple[Array, float]:
     """Find a halfspace that agrees with every example.
 
-    X: an m × d array of points, each within distance 1 of the origin.
+    X: an m × d array of points, each within distance 1 of the origin. m is from 1 to about 1,100,
+    and d is from 1 to 70.
     y: m labels, each 0 or 1, given by a halfspace whose boundary is at least 1/32 from every point.
 
     Return (a, theta): d weights and a number. They label a point 1 where a·x ≥ theta.
@@ -68,6 +70,30 @@ def narrow_margin(rng: Rng, s: Sizes) -> Case:
     along = rng.integers(59, 63, size=2) * rng.choice([-1, 1])
     X = np.column_stack([across, along]).repeat(2, axis=0) / STEPS
     return X, (np.array([1, 0]), boundary / STEPS)
+
+
+@learn_halfspace.cases(2 * len(SLOW_SAMPLES))
+def most_updates(rng: Rng, s: Sizes) -> Case:
+    """A few points exactly on the margin, placed so that a perceptron takes over a thousand updates
+    or passes."""
+    steps = np.array(SLOW_SAMPLES[s.case // 2])
+    boundary = int(steps[:, 0].min() + steps[:, 0].max()) // 2
+    # For code that looks at the last mistake first.
+    steps = steps[::-1] if s.case % 2 else steps
+    # Reflecting and reordering the axes changes no step of a perceptron.
+    signs, axes = 2 * rng.bits(steps.shape[1]) - 1, rng.permutation(steps.shape[1])
+    return (steps * signs)[:, axes] / STEPS, (np.where(axes == 0, signs[0], 0), boundary / STEPS)
+
+
+@learn_halfspace.cases(12)
+def ends_of_the_ranges(rng: Rng, s: Sizes) -> Case:
+    """One point is at distance 1 from the origin, and the other is just across the boundary. They
+    differ in the only coordinate, or in the first or the last of 70."""
+    d, axis, margin = ((1, 0, MARGIN), (70, 0, ROOMY), (70, 69, ROOMY))[s.case % 3]
+    a = np.zeros(d, dtype=np.int64)
+    a[axis] = (1, -1)[s.case % 2]
+    X = np.outer(1 - 2 * margin * rng.permutation(2), a) + 0.0
+    return X, (a, 1 - margin) if s.case < 6 else (-a, margin - 1)
 
 
 @learn_halfspace.cases(40)
@@ -106,7 +132,7 @@ def long_sample(rng: Rng, s: Sizes) -> Case:
 
 @learn_halfspace.efficiency()
 def large(rng: Rng, s: Sizes) -> Case:
-    """About 1,000 points with 30 coordinates each: far too many directions to try."""
+    """About 1,100 points with 30 coordinates each: far too many directions to try."""
     return cloud(rng, 2000, 30, 0.4, ROOMY / 2)
 
 
@@ -149,13 +175,31 @@ def one_label_only(clues: Clues) -> bool:
     return clues.only_when(lambda X, y: y.min() == y.max(), share=0.2)
 
 
+def _barely_apart(X: Array, y: Array) -> bool:
+    """Whether the widest gap between the labels, along any axis, is just what the margin leaves."""
+    if y.min() == y.max():
+        return False
+    ones, zeros = X[y == 1], X[y == 0]
+    gaps = np.append(ones.min(axis=0) - zeros.max(axis=0), zeros.min(axis=0) - ones.max(axis=0))
+    return bool(gaps.max() == 2 * MARGIN)
+
+
 @learn_halfspace.hint
 def stops_early(clues: Clues) -> bool:
     """Your code is right if it is shown the sample many times over, so it stops too soon. How can
     it know that it has finished?"""
 
     def repeated(X: Array, y: Array) -> tuple[Array, Array]:
-        times = min(400, 8000 // len(y) + 1)
+        times = 1200 if _barely_apart(X, y) else min(400, 8000 // len(y) + 1)
         return np.tile(X, (times, 1)), np.tile(y, times)
 
     return clues.fails_with("but your halfspace labels it") and clues.right_given(repeated)
+
+
+@learn_halfspace.hint
+def limited_steps(clues: Clues) -> bool:
+    """It goes wrong only when the two labels are as close as the margin allows. Does your code
+    limit its number of steps, or the size of its weights? Such samples take a lot of both."""
+    return clues.fails_with("but your halfspace labels it") and clues.only_when(
+        _barely_apart, share=0.01
+    )

@@ -37,16 +37,27 @@ def read(answer: Any, X: Array, y: Array) -> Halfspace:
 
 
 def mislabelled(halfspace: Halfspace, X: Array, y: Array) -> Array:
-    """Where the label is not y, in whatever order a·x − θ is added up.
+    """Where the label is not y, even with the benefit of the doubt that rounding leaves.
 
-    If the numbers are short binary fractions then no sum is rounded, and there is no doubt.
+    A boundary may rest on the points of one label. There is no benefit if it passes through both
+    labels, or through the whole of a sample of 0s, since it then separates nothing. Nor is there
+    any if the numbers are short binary fractions, since no sum of them is rounded.
     """
     a, theta = halfspace
     with np.errstate(all="ignore"):
+        scores = X @ a
+        wrong = np.asarray((scores >= theta) != y)
         numbers = np.append(a, theta) * 2**20
-        exact = ((numbers % 1 == 0) & (abs(numbers) < 2**38)).all()
-        doubt = 0.0 if exact else _ROUNDING * (abs(X) @ abs(a) + abs(theta))
-        return np.asarray((label(halfspace, X) != y) & ~(abs(X @ a - theta) < doubt))
+        if not wrong.any() or ((numbers % 1 == 0) & (abs(numbers) < 2**38)).all():
+            return wrong
+        # Each term is scaled before they are added, so that the sum cannot overflow.
+        doubt = abs(X) @ (_ROUNDING * abs(a)) + _ROUNDING * abs(theta)
+        distance = abs(scores - theta)
+    on_boundary = distance <= doubt
+    labels = y[on_boundary]
+    if labels.all() or not (labels.any() or on_boundary.all()):
+        return np.asarray(wrong & ~(distance < doubt))
+    return wrong
 
 
 def error(halfspace: Halfspace, target: Halfspace, distribution: Finite) -> float:

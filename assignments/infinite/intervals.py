@@ -9,7 +9,7 @@ from grader import Array, Clues, Invalid, Problem, Rng, Sizes, Trial, Wrong, ans
 
 from . import noisy
 from .unions import mistakes, on_grid, random_union, true_error
-from .values import GAP, ascending, distinct, separated, smallest_gap
+from .values import GAP, distinct, separated, smallest_gap
 
 problem = Problem("Unions of intervals", k=2, grid=16)
 
@@ -64,8 +64,9 @@ def verify(intervals: Array, x: Array, y: Array, k: int) -> None:
 def erm_intervals(x: Array, y: Array, k: int) -> list[tuple[float, float]]:
     """Find a union of at most k intervals that makes the fewest mistakes on the sample.
 
-    x: m numbers in [0, 1], in no order, perhaps repeated. y: their m labels, each 0 or 1, noisy.
-    k: a whole number, at least 1.
+    x: m numbers in [0, 1], in no order, perhaps repeated. m is from 1 to 3,000.
+    y: their m labels, each 0 or 1, noisy.
+    k: a whole number from 1 to 12.
 
     Return a list of at most k pairs (low, high). A point is labelled 1 if low ≤ x ≤ high for some
     pair, so an empty list labels everything 0. If several unions tie, any of them will do.
@@ -98,14 +99,15 @@ def light_noise(rng: Rng, s: Sizes) -> Trial:
 
 @erm_intervals.scenario()
 def heavy_noise(rng: Rng, s: Sizes) -> Trial:
-    """The labels are so noisy that tossing a coin would be only ε worse than the best union."""
+    """The labels are so noisy that tossing a coin would have an excess error of only ε."""
     ones = random_union(rng, s.grid, s.k)
     return _trial(rng, s, ones, 0.5 - s.eps, _balanced(ones, rng.choice([0.3, 0.7])))
 
 
 @erm_intervals.scenario()
 def single_points(rng: Rng, s: Sizes) -> Trial:
-    """Each of the best intervals is a single point, and leaving one out costs just over ε."""
+    """Each of the best intervals is a single point, and leaving one out gives an excess error of
+    just over ε."""
     ones = np.zeros(s.grid, dtype=np.int64)
     ones[2 * rng.permutation(s.grid // 2)[: s.k] + rng.integers(0, 2)] = 1
     return _trial(rng, s, ones, 0.1, _balanced(ones, min(1.05 * s.eps * s.k / 0.8, 0.7)))
@@ -125,12 +127,8 @@ noisy.add_noisy_cases(erm_intervals, lambda rng: (rng.choice([1, 1, 2, 2, 3, 4])
 
 
 def _stretches(rng: Rng, count: int, longest: int) -> tuple[Array, Array]:
-    """Stretches of 1s and of 0s in turn, on different values."""
-    y = np.repeat(
-        (np.arange(count) + rng.integers(0, 2)) % 2, rng.integers(1, longest + 1, size=count)
-    )
-    order = rng.permutation(len(y))
-    return ascending(distinct(rng, len(y)))[order], y[order]
+    first_label = rng.integers(0, 2)
+    return noisy.stretches(rng, rng.integers(1, longest + 1, size=count), first_label)
 
 
 @erm_intervals.cases(60)
@@ -144,6 +142,20 @@ def bridged_gaps(rng: Rng, s: Sizes) -> Sample:
 def spare_intervals(rng: Rng, s: Sizes) -> Sample:
     """k is more than is needed, and may be more than the number of rows."""
     return *_stretches(rng, rng.integers(1, 6), 2), rng.integers(4, 10)
+
+
+@erm_intervals.cases(12)
+def every_k(rng: Rng, s: Sizes) -> Sample:
+    """Each k from 1 to 12, with k + 1 stretches of 1s, so that every interval is needed."""
+    k = s.case + 1
+    return *noisy.stretches(rng, rng.integers(1, 3, size=2 * k + 1), 1), k
+
+
+@erm_intervals.cases(3)
+def long_stretches(rng: Rng, s: Sizes) -> Sample:
+    """300 values and k = 1. To bridge a gap of about 100 saves one mistake, or costs one."""
+    lengths = ([100, 99, 101], [99, 100, 101], [101, 100, 99])[s.case]
+    return *noisy.stretches(rng, np.array(lengths), 1), 1
 
 
 @erm_intervals.efficiency()

@@ -5,6 +5,7 @@ The fitted unions are given, so that a mistake in `intervals` costs nothing here
 
 import math
 from collections.abc import Callable
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ from .unions import Fits, fit_every_k, mistakes, on_grid, random_union, true_err
 problem = Problem("Choosing k")
 
 _TIE = 1e-9
+_MOST_ROWS = 1200
+_LARGEST_K = 6
+_COMB_GRID = 2 * _LARGEST_K
 
 
 def _training_rows(m: int) -> int:
@@ -39,6 +43,10 @@ def _penalties(m: int, largest: int, grid: int, delta: float) -> Array:
 
 def _penalised_errors(x: Array, y: Array, fits: Fits, grid: int, delta: float) -> Array:
     return np.asarray(_errors(x, y, fits) + _penalties(len(y), len(fits), grid, delta))
+
+
+def _enough_rows(places: Array, *rest: object) -> bool:
+    return len(places) >= 2
 
 
 def _read(answer: Any, x: Array, y: Array, fits: Fits, *rest: float) -> int:
@@ -73,14 +81,16 @@ def _penalty_arguments(places: Array, y: Array, grid: int, largest: int, delta: 
     read=_read,
     verify=_minimises("holdout error", _holdout_errors),
     axes=("rows", "rows"),
+    legal=_enough_rows,
     arguments=_holdout_arguments,
 )
 def select_by_holdout(x: Array, y: Array, fits: list[list[tuple[float, float]]]) -> int:
     """Choose the k whose union makes the fewest mistakes on the held-out rows.
 
-    x, y: m points and their labels, each 0 or 1.
-    fits: fits[k - 1] is a list of at most k closed intervals (low, high), fitted to the first
-    (4 * m) // 5 rows. The other rows are held out.
+    x, y: m points and their labels, each 0 or 1. The points are in [0, 1), and m is from 2 to
+    1,200.
+    fits: from 1 to 6 unions. fits[k - 1] is a list of at most k closed intervals (low, high),
+    fitted to the first (4 * m) // 5 rows. The other rows are held out.
 
     Return k, from 1 to len(fits). If several tie, any of them will do.
     """
@@ -90,6 +100,7 @@ def select_by_holdout(x: Array, y: Array, fits: list[list[tuple[float, float]]])
     read=_read,
     verify=_minimises("error plus penalty", _penalised_errors),
     axes=("rows", "rows"),
+    legal=_enough_rows,
     arguments=_penalty_arguments,
 )
 def select_by_penalty(
@@ -97,8 +108,11 @@ def select_by_penalty(
 ) -> int:
     """Choose the k for which training error plus the handout's penalty is least.
 
-    x, y: m points and their labels, each 0 or 1. x can take `grid` different values.
-    fits: fits[k - 1] is a list of at most k closed intervals (low, high), fitted to all m rows.
+    x, y: m points and their labels, each 0 or 1. The points are in [0, 1), and m is from 2 to
+    1,200.
+    fits: from 1 to 6 unions. fits[k - 1] is a list of at most k closed intervals (low, high),
+    fitted to all m rows.
+    grid: how many different values x can take, from 5 to 16. delta: from 1e-8 to 0.4.
 
     Return k, from 1 to len(fits). If several tie, any of them will do.
     """
@@ -119,7 +133,9 @@ def _delta(rng: Rng) -> float:
     return rng.choice([0.4, 0.1, 0.01, 1e-4, 1e-8])
 
 
-def _add_shared(task: Task, method: str, rest: Callable[[Rng], Parts]) -> None:
+def _add_shared(
+    task: Task, method: str, score: Callable[..., Array], rest: Callable[[Rng], Parts]
+) -> None:
     @task.cases(30)
     def tiny(rng: Rng, s: Sizes) -> Parts:
         """Two to nine rows."""
@@ -134,6 +150,13 @@ def _add_shared(task: Task, method: str, rest: Callable[[Rng], Parts]) -> None:
     def clean(rng: Rng, s: Sizes) -> Parts:
         """Hundreds of rows with little noise, where the largest k may be the best."""
         return *_sample(rng, rng.integers(100, 400), 0.03), *rest(rng)
+
+    @task.cases(8)
+    def ends_of_the_ranges(rng: Rng, s: Sizes) -> Parts:
+        """The rows, the grid and the unions are each as few or as many as is allowed."""
+        m, grid = (2, _MOST_ROWS)[s.case % 2], (5, 16)[s.case // 2 % 2]
+        source = on_grid(abs(random_union(rng, grid, _LARGEST_K) - 0.3))
+        return *_draw(rng, source, m), (1, _LARGEST_K)[s.case // 4], *rest(rng)
 
     @task.picture
     def error_against_k(rng: Rng, s: Sizes, ask: Callable[..., int]) -> Picture:
@@ -174,9 +197,20 @@ def _add_shared(task: Task, method: str, rest: Callable[[Rng], Parts]) -> None:
 
         return any(clues.right_for(trimmed(*by)) for by in ((_TIE, _TIE), (0, _TIE), (_TIE, 0)))
 
+    @task.hint
+    def local_minimum(clues: Clues) -> bool:
+        """Your k is never worse than the ones next to it, but a k further off can be better still.
+        Do you compare all of them?"""
 
-_add_shared(select_by_holdout, "holdout", lambda rng: ())
-_add_shared(select_by_penalty, "penalty", lambda rng: (_delta(rng),))
+        def beats_its_neighbours(k: int, *arguments: Any) -> bool:
+            scores = score(*arguments)
+            return bool(k >= 1 and scores[k - 1] <= scores[max(k - 2, 0) : k + 1].min() + _TIE)
+
+        return clues.always(beats_its_neighbours)
+
+
+_add_shared(select_by_holdout, "holdout", _holdout_errors, lambda rng: ())
+_add_shared(select_by_penalty, "penalty", _penalised_errors, lambda rng: (_delta(rng),))
 
 
 @select_by_holdout.cases(60)
@@ -205,6 +239,80 @@ def close_call(rng: Rng, s: Sizes) -> Parts:
     return places, 1 - places % 2, grid, largest, delta
 
 
+def _comb(ones: Array, m: int) -> Array:
+    """m places: these many rows at 0, 2, 4 and so on, and the rest spread over the gaps between.
+
+    With the label 1 at even places, and gaps too heavy to bridge, each interval holds one place.
+    """
+    gaps = 2 * (np.arange(m - ones.sum()) % (len(ones) - 1)) + 1
+    return np.append(np.repeat(2 * np.arange(len(ones)), ones), gaps)
+
+
+_FAR_APART = [(i, j) for i, j in permutations(range(_LARGEST_K), 2) if abs(i - j) > 1]
+
+
+@select_by_holdout.cases(len(_FAR_APART))
+def two_valleys(rng: Rng, s: Sizes) -> Parts:
+    """The holdout error has two local minima, and one is lower by a single row."""
+    # The first and the last shape have the most rows, so that one row is the least share.
+    m = _MOST_ROWS if s.case in (0, len(_FAR_APART) - 1) else 100
+    split = _training_rows(m)
+    trained = _comb(np.arange(_LARGEST_K, 0, -1), split)
+    extra_mistakes = np.full(_LARGEST_K, 3)
+    extra_mistakes[list(_FAR_APART[s.case])] = 0, 1
+    rises = np.diff(extra_mistakes)
+    places = np.repeat(2 * np.arange(1, _LARGEST_K), abs(rises))
+    labels = np.repeat(np.where(rises < 0, 1, 0), abs(rises))
+    # Every union gets the other held-out rows wrong.
+    others = np.ones(m - split - len(places), dtype=np.int64)
+    y = np.concatenate([1 - trained % 2, labels, others])
+    order = np.append(rng.permutation(split), split + rng.permutation(m - split))
+    return np.concatenate([trained, places, others])[order], y[order], _COMB_GRID, _LARGEST_K
+
+
+@select_by_holdout.cases(3)
+def all_wrong(rng: Rng, s: Sizes) -> Parts:
+    """Every union gets every held-out row wrong."""
+    m = rng.integers(2, 30)
+    y = np.where(np.arange(m) < _training_rows(m), s.case % 2, 1 - s.case % 2)
+    return np.full(m, rng.integers(0, 5)), y, 5, s.case + 1
+
+
+def _equal_savings(rng: Rng, saved: int, m: int, largest: int, delta: float) -> Parts:
+    """Each interval, up to `largest` of them, saves the same number of rows."""
+    places = _comb(np.full(largest, saved), m)[rng.permutation(m)]
+    return places, 1 - places % 2, _COMB_GRID, largest, delta
+
+
+def _mean_price(m: int, largest: int, delta: float) -> float:
+    """What an interval after the first adds to the penalty, on average and in rows."""
+    penalties = _penalties(m, largest, _COMB_GRID, delta)
+    return round(m * float(penalties[-1] - penalties[0]) / (largest - 1), 3)
+
+
+@select_by_penalty.cases(8)
+def over_the_hill(rng: Rng, s: Sizes) -> Parts:
+    """The sum first rises with k and then falls, to just under or just over where it began."""
+    largest, delta = 3 + s.case // 2, 0.4
+    saved = rng.integers(11, 14)
+    # The price grows like √m, so this is the m at which all the intervals together break even.
+    even = _MOST_ROWS * (saved / _mean_price(_MOST_ROWS, largest, delta)) ** 2
+    return _equal_savings(rng, saved, int(even) + (-2, 3)[s.case % 2], largest, delta)
+
+
+@select_by_penalty.cases(8)
+def closest_call(rng: Rng, s: Sizes) -> Parts:
+    """Two sums differ by three billionths."""
+    m = rng.integers(300, 600)
+    saved = round(_mean_price(m, 2, 1e-4))
+    # Solves √(u + cost) − √u = step for u, which is 2m times the square of the first penalty.
+    cost = 2 * math.log(_COMB_GRID + 1)
+    step = (saved / m + (-3, 3)[s.case % 2] * _TIE) * math.sqrt(2 * m)
+    u = ((cost / step - step) / 2) ** 2
+    # Rounded, so that the last bit of an exponential cannot change the draw.
+    return _equal_savings(rng, saved, m, 2, float(f"{4 * math.exp(cost - u):.6e}"))
+
+
 @select_by_holdout.hint
 def wrong_rows(clues: Clues) -> bool:
     """You score the unions on the wrong rows. They were fitted to the first (4 * m) // 5, and
@@ -229,6 +337,18 @@ def wrong_rows(clues: Clues) -> bool:
         lambda m, split: slice(split, -1),
     ]
     return any(map(scored_on, guesses))
+
+
+@select_by_penalty.hint
+def nearly_tied(clues: Clues) -> bool:
+    """Your k is never more than 0.0001 worse than the best. Do you round the sums, or treat close
+    ones as equal? Compare them as they are."""
+
+    def nearly_least(k: int, *arguments: Any) -> bool:
+        scores = _penalised_errors(*arguments)
+        return bool(k >= 1 and scores[k - 1] <= scores.min() + 1e-4)
+
+    return clues.always(nearly_least)
 
 
 @select_by_penalty.hint

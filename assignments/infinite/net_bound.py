@@ -4,6 +4,8 @@ import math
 
 from grader import Clues, Problem, Rng, Sizes
 
+from .values import beside_a_whole_number
+
 problem = Problem("The net bound")
 
 
@@ -13,7 +15,10 @@ def _size(eps: float, delta: float) -> float:
 
 @problem.formula(_size, rounded_up=True)
 def net_sample_size(eps: float, delta: float) -> int:
-    """The sample size from the ε/4-net argument for ERM over thresholds, rounded up."""
+    """The sample size from the ε/4-net argument for ERM over thresholds, rounded up.
+
+    eps: from 0.001 to 0.49. delta: from 1e-9 to 0.49.
+    """
 
 
 @net_sample_size.cases(30)
@@ -26,6 +31,20 @@ def ordinary(rng: Rng, s: Sizes) -> tuple[float, float]:
 def demanding(rng: Rng, s: Sizes) -> tuple[float, float]:
     """ε down to 0.001, and δ down to one in a billion."""
     return rng.integers(1, 20) / 1000, 1 / 10 ** rng.integers(2, 10)
+
+
+@net_sample_size.cases(4)
+def ends_of_the_ranges(rng: Rng, s: Sizes) -> tuple[float, float]:
+    """ε and δ are each the smallest or the largest allowed."""
+    return (0.001, 0.49)[s.case % 2], (1e-9, 0.49)[s.case // 2]
+
+
+@net_sample_size.cases(6)
+def nearly_whole(rng: Rng, s: Sizes) -> tuple[float, float]:
+    """The bound is just over, or just under, a whole number."""
+    eps = rng.integers(10, 50) / 100
+    size = beside_a_whole_number(_size(eps, rng.integers(5, 40) / 100), above=s.case % 2 == 0)
+    return eps, round(16 / eps * math.exp(-size * eps**2 / 128), 9)
 
 
 @net_sample_size.hint

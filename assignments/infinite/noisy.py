@@ -7,7 +7,7 @@ import numpy as np
 
 from grader import Array, Clues, Line, Rng, Sizes, Task
 
-from .values import LONG, ascending, crowded, distinct, lattice
+from .values import LONG, ascending, crowded, distinct, lattice, packed
 
 Parts = tuple[Any, ...]
 
@@ -45,6 +45,13 @@ def _undecided(rng: Rng, m: int) -> tuple[Array, Array, float]:
     y = np.repeat([0, 1, 0, 1], [3, 3, len(cancelling), len(cancelling)])
     order = rng.permutation(len(x))
     return x[order], y[order], middle
+
+
+def stretches(rng: Rng, lengths: Array, first_label: int) -> tuple[Array, Array]:
+    """Stretches of each label in turn, on different values, with the rows in no order."""
+    y = np.repeat((np.arange(len(lengths)) + first_label) % 2, lengths)
+    order = rng.permutation(len(y))
+    return ascending(distinct(rng, len(y)))[order], y[order]
 
 
 def add_noisy_cases(task: Task, rest: Callable[[Rng], Parts]) -> None:
@@ -90,6 +97,18 @@ def add_noisy_cases(task: Task, rest: Callable[[Rng], Parts]) -> None:
         """Values that are only two millionths apart."""
         m = rng.integers(2, 12)
         return crowded(rng, m), rng.bits(m), *rest(rng)
+
+    @task.cases(24)
+    def closest_values(rng: Rng, s: Sizes) -> Parts:
+        """Values with many digits, barely a millionth apart: next to 0, next to 1 or in between."""
+        x = packed(rng, 4, s.case % 3)
+        return x, (x >= ascending(x)[s.case % 4]) ^ np.int64(s.case // 12), *rest(rng)
+
+    @task.cases(26)
+    def every_small_sample(rng: Rng, s: Sizes) -> Parts:
+        """Each of 0, 0.5 and 1 is absent, or has the label 0, or has the label 1."""
+        labels = s.case // np.array([1, 3, 9]) % 3
+        return np.flatnonzero(labels < 2) / 2, labels[labels < 2], *rest(rng)
 
     @task.cases(36)
     def deciding_row(rng: Rng, s: Sizes) -> Parts:

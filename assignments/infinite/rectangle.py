@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from grader import Array, Clues, Mark, Picture, Problem, Rng, Sizes, Wrong, bounds
 
 from .rectangles import EMPTY, RECTANGLES, SCENARIOS, error, error_region, inside, people, read
-from .values import FINEST, GAP, LONG, separated
+from .values import FINEST, GAP, LONG, NEAREST, separated
 
 problem = Problem("Rectangles")
 
@@ -20,6 +20,7 @@ BOUND = bounds.Bound(
     lambda s: 1.25 / s.eps * (4 * math.log(math.ceil(20 / s.eps)) - math.log(s.delta)),
 )
 Case = tuple[Array, Array]
+FARTHEST = 10**6
 
 
 def verify(rectangle: Array, X: Array, y: Array) -> None:
@@ -35,7 +36,7 @@ def verify(rectangle: Array, X: Array, y: Array) -> None:
 def learn_rectangle(X: Array, y: Array) -> tuple[float, float, float, float] | None:
     """Find an axis-aligned rectangle that holds every positive example and no negative one.
 
-    X: an m × 2 array of points, with coordinates of any sign.
+    X: an m × 2 array of points, with coordinates from -1e6 to 1e6. m is from 1 to 60,000.
     y: m labels, each 0 or 1, given by some rectangle.
 
     Return (x_low, x_high, y_low, y_high). The sides belong to the rectangle, and may be infinite.
@@ -84,6 +85,33 @@ def far_away(rng: Rng, s: Sizes) -> Case:
 def close_values(rng: Rng, s: Sizes) -> Case:
     """Positives and negatives are only two millionths apart."""
     return _moved(_surrounded(rng), rng.integers(-FINEST, FINEST, size=2), FINEST)
+
+
+@learn_rectangle.cases(12)
+def closest_values(rng: Rng, s: Sizes) -> Case:
+    """Coordinates with many digits, small or huge, and barely a millionth apart."""
+    X, target = _surrounded(rng)
+    shift = rng.uniform(0.5, 0.99, size=2) * (2 * rng.bits(2) - 1) * (1, FARTHEST)[s.case % 2]
+    return X * NEAREST + shift, target * NEAREST + shift.repeat(2)
+
+
+@learn_rectangle.cases(18)
+def ends_of_the_range(rng: Rng, s: Sizes) -> Case:
+    """The only positive has coordinates of −10⁶, 0 or 10⁶, and negatives are right beside it."""
+    point = FARTHEST * (np.array(divmod(s.case % 9, 3)) - 1.0)
+    step = NEAREST if s.case < 9 else 1
+    X = point + step * np.array([[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1]])
+    X = X[abs(X).max(axis=1) <= FARTHEST]
+    return X[rng.permutation(len(X))], point.repeat(2)
+
+
+@learn_rectangle.cases(1)
+def no_positives_far_out(rng: Rng, s: Sizes) -> Case:
+    """Every label is 0, and there are points at round numbers all the way out to ±10⁶."""
+    powers = 10 ** np.arange(7)
+    sizes = np.append(powers, powers - 1)
+    X = np.vstack([np.outer(sizes, signs) for signs in product([-1, 1], repeat=2)])
+    return X[rng.permutation(len(X))].astype(np.float64), EMPTY
 
 
 def _settled_late(rng: Rng, m: int) -> Case:
@@ -140,7 +168,7 @@ def order(clues: Clues) -> bool:
 def no_positive_examples(clues: Clues) -> bool:
     """It goes wrong only when no example is positive. Which rectangle is sure to hold no negative
     one? Even a single point is too much."""
-    return clues.only_when(lambda X, y: not y.any(), share=0.02)
+    return clues.only_when(lambda X, y: not y.any(), share=0.01)
 
 
 @learn_rectangle.hint
@@ -172,7 +200,9 @@ def starts_at_zero(clues: Clues) -> bool:
 @learn_rectangle.hint
 def assumed_range(clues: Clues) -> bool:
     """It goes wrong only when coordinates are large. Does a large number stand in for infinity?"""
-    return clues.only_when(lambda X, y: abs(X).max() > 100, share=0.2)
+    return clues.only_when(lambda X, y: abs(X).max() > 100, share=0.2) or clues.only_when(
+        lambda X, y: abs(X).max() == FARTHEST, share=0.05
+    )
 
 
 @learn_rectangle.hint

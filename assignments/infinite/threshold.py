@@ -7,7 +7,7 @@ import numpy as np
 from grader import Array, Clues, Concepts, Line, Problem, Rng, Sizes, Wrong, bounds
 
 from .thresholds import add_threshold_hints, read
-from .values import FINEST, LONG, ascending, crowded, cuts, distinct, lattice, separated
+from .values import FINEST, LONG, ascending, crowded, cuts, distinct, lattice, packed, separated
 
 problem = Problem("Thresholds")
 
@@ -40,7 +40,8 @@ def verify(theta: float, x: Array, y: Array) -> None:
 def learn_threshold(x: Array, y: Array) -> float:
     """Find a threshold that agrees with every example.
 
-    x: m numbers in [0, 1], in no order. y: their m labels, each 0 or 1, given by some threshold.
+    x: m numbers in [0, 1], in no order, perhaps repeated. m is from 1 to 150,000.
+    y: their m labels, each 0 or 1, given by some threshold.
 
     Return θ, which labels a point 1 where x ≥ θ. It may be any number, or an infinity.
     """
@@ -90,6 +91,20 @@ def close_values(rng: Rng, s: Sizes) -> tuple[Array, float]:
     """The last 0 and the first 1 are only two millionths apart."""
     x = crowded(rng, rng.integers(2, 9))
     return x, x[0]
+
+
+@learn_threshold.cases(24)
+def closest_values(rng: Rng, s: Sizes) -> tuple[Array, float]:
+    """Values with many digits, barely a millionth apart: next to 0, next to 1 or in between."""
+    x = packed(rng, 4, s.case % 3)
+    return x, ascending(x)[s.case % 4]
+
+
+@learn_threshold.cases(12)
+def one_value(rng: Rng, s: Sizes) -> tuple[Array, float]:
+    """Every row is at 0, or at 0.5, or at 1, with either label."""
+    value = s.case % 3 / 2
+    return np.full(1 if s.case < 6 else 3, value), value + s.case % 2
 
 
 def _settled_late(rng: Rng, m: int) -> tuple[Array, float]:

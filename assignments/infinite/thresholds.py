@@ -8,7 +8,7 @@ import numpy as np
 from grader import Array, Clues, Task, answers
 
 from . import noisy
-from .values import smallest_gap
+from .values import GAP, smallest_gap
 
 
 def read(answer: Any, x: Array, y: Array) -> float:
@@ -55,7 +55,10 @@ def on_the_threshold(clues: Clues) -> bool:
 def fixed_step(clues: Clues) -> bool:
     """It goes wrong only when two values are close together. Do you round, search a fixed grid or
     add a fixed amount? Let the sample say where θ can go."""
-    return clues.only_when(lambda x, y: smallest_gap(x) < 0.0101, share=0.1)
+    return any(
+        clues.only_when(lambda x, y, gap=gap: smallest_gap(x) < gap, share=0.1)
+        for gap in (0.0101, 1.5 * GAP)
+    )
 
 
 def one_value_off(clues: Clues) -> bool:

@@ -8,8 +8,10 @@ GAP = 1e-6
 """In exact and efficiency checks, two values are equal or further apart than this."""
 FINEST = 500_000
 """Multiples of 1/FINEST keep to GAP."""
+NEAREST = 1.01e-6
+"""Just over GAP."""
 LONG = 1040
-"""The most rows in an exact check: a quadratic loop over them can take 3 s."""
+"""About the most rows in an exact check: a quadratic loop over them takes a million steps."""
 
 
 def smallest_gap(values: Array) -> float:
@@ -37,6 +39,12 @@ def crowded(rng: Rng, m: int) -> Array:
     return np.asarray((rng.integers(0, FINEST - m) + rng.permutation(m)) / FINEST)
 
 
+def packed(rng: Rng, m: int, place: int) -> Array:
+    """m values NEAREST apart, in no order: up from 0, down from 1 or, for place 2, in between."""
+    offsets = rng.permutation(m) * NEAREST
+    return np.asarray((offsets, 1 - offsets, rng.uniform(0.1, 0.9) + offsets)[place])
+
+
 def ascending(values: Array) -> Array:
     return np.sort(values, kind="stable")
 
@@ -46,3 +54,8 @@ def cuts(rng: Rng, pieces: int) -> Array:
     lengths = rng.uniform(0.15, 1, size=pieces)
     ends = np.append(0, (lengths * lengths).cumsum())
     return np.asarray(ends / ends[-1])
+
+
+def beside_a_whole_number(size: float, *, above: bool) -> float:
+    """Near `size`, and almost as close to a whole number as a rounded-up formula's case may be."""
+    return round(size) + (0.011 if above else -0.011)

@@ -1,6 +1,7 @@
 """What the `infinite` assignment accepts, refuses and shows."""
 
 import math
+import sys
 
 import numpy as np
 import pytest
@@ -86,6 +87,92 @@ def test_answers_are_judged_on_their_exact_values(problem, answer, arguments, ex
     assert verdict(problem, answer, arguments) == expected
 
 
+@pytest.mark.parametrize(
+    ("a", "theta", "labels", "expected"),
+    [
+        # The first two points score 0.05, and the third 0.025.
+        ([0.1, 0.1], 0.05 + 1e-17, [1, 1, 0], "right"),
+        ([0.1, 0.1], 0.05 + 1e-17, [1, 1], "right"),
+        ([0.1, 0.1], 0.05 + 1e-9, [1, 1, 0], "wrong"),
+        ([-0.1, -0.1], -0.05, [0, 0, 1], "right"),
+        ([0.1, 0.1], 0.05, [1, 0], "wrong"),
+        ([0.1, 0.1], 0.05 + 1e-17, [1, 0], "wrong"),
+        ([0.1, 0.1], 0.05, [1, 0, 0], "wrong"),
+        ([0.1, 0.1], 0.05, [0, 0], "wrong"),
+        ([1e300, 1e300], sys.float_info.max, [1, 1, 0], "wrong"),
+        ([1e300, 1e300], sys.float_info.max, [1, 1, 1], "wrong"),
+        ([1e300, 1e300], -sys.float_info.max, [1, 1, 0], "wrong"),
+        ([1e300, 1e300], sys.float_info.max, [0, 0, 0], "right"),
+        ([1e300, 1e300], math.nextafter(5e299, INF), [1, 1, 0], "right"),
+    ],
+)
+def test_rounding_excuses_only_a_boundary_that_rests_on_one_label(a, theta, labels, expected):
+    points = np.array([[0.5, 0], [0, 0.5], [0.25, 0]])[: len(labels)]
+    assert verdict("halfspace", [a, theta], (points, np.array(labels))) == expected
+
+
+def drawn(problem):
+    """The arguments of every exact and efficiency case."""
+    checks = assignment("infinite").select([problem])
+    groups = [(check, *each) for check in checks for each in check.groups]
+    return [
+        case.arguments
+        for check, *group in groups
+        for case in check.cases(*group, draws("infinite"))
+    ]
+
+
+def rows(x, *rest):
+    return len(x)
+
+
+def values(x, *rest):
+    return x.min(), x.max()
+
+
+@pytest.mark.parametrize(
+    ("problem", "ranges"),
+    [
+        ("rectangle", {rows: (1, 60_000), values: (-1e6, 1e6)}),
+        ("threshold", {rows: (1, 150_000), values: (0, 1)}),
+        ("agnostic-threshold", {rows: (1, 150_000), values: (0, 1)}),
+        (
+            "intervals",
+            {
+                rows: (1, 3000),
+                values: (0, 1),
+                lambda x, y, k: k: (1, 12),
+                lambda x, y, k: len(set(x)): (1, 300),
+            },
+        ),
+        (
+            "model-selection",
+            {
+                rows: (2, 1200),
+                lambda x, y, fits, *rest: len(fits): (1, 6),
+                lambda x, y, fits, grid=10, delta=0.1: grid: (5, 16),
+                lambda x, y, fits, grid=10, delta=0.1: delta: (1e-8, 0.4),
+            },
+        ),
+        ("halfspace", {values: (-1, 1), lambda X, y: X.shape[1]: (1, 70)}),
+        ("net-bound", {lambda e, d: e: (0.001, 0.49), lambda e, d: d: (1e-9, 0.49)}),
+        (
+            "counting-bound",
+            {
+                lambda d, eps, delta: d: (1, 10_000),
+                lambda d, eps, delta: eps: (0.01, 0.49),
+                lambda d, eps, delta: delta: (1e-6, 0.49),
+            },
+        ),
+    ],
+)
+def test_cases_reach_both_ends_of_the_handouts_ranges_and_no_further(problem, ranges):
+    cases = drawn(problem)
+    for measure, ends in ranges.items():
+        found = [measure(*arguments) for arguments in cases]
+        assert (np.min(found), np.max(found)) == ends
+
+
 @pytest.mark.parametrize("problem", SAMPLES)
 def test_malformed_answers_are_invalid(problem):
     for answer in (
@@ -137,7 +224,7 @@ def test_sample_sizes_are_those_of_the_theorems():
     assert sizes == {
         "rectangle": {294},
         "threshold": {60},
-        "agnostic-threshold": {295, 380},
+        "agnostic-threshold": {205, 380},
         "intervals": {542},
         "halfspace": {899},
     }

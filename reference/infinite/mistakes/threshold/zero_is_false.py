@@ -1,0 +1,5 @@
+# caught by: exact
+# hint: constant-classifier
+def learn_threshold(x, y):
+    positives = x[y == 1]
+    return positives.min() if positives.any() else 2
