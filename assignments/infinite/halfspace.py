@@ -19,7 +19,7 @@ from .halfspaces import (
     mislabelled,
     read,
 )
-from .slow_samples import SLOW_SAMPLES
+from .slow_samples import SLOW_FROM_A_RANDOM_START, SLOW_SAMPLES
 from .values import LONG
 
 problem = Problem("Halfspaces", d=3)
@@ -44,7 +44,7 @@ def verify(halfspace: Halfspace, X: Array, y: Array) -> None:
 def learn_halfspace(X: Array, y: Array) -> tuple[Array, float]:
     """Find a halfspace that agrees with every example.
 
-    X: an m × d array of points, each within distance 1 of the origin. m is from 1 to about 1,100,
+    X: an m × d array of points, each within distance 1 of the origin. m is from 1 to about 1,200,
     and d is from 1 to 70.
     y: m labels, each 0 or 1, given by a halfspace whose boundary is at least 1/32 from every point.
 
@@ -72,14 +72,16 @@ def narrow_margin(rng: Rng, s: Sizes) -> Case:
     return X, (np.array([1, 0]), boundary / STEPS)
 
 
-@learn_halfspace.cases(2 * len(SLOW_SAMPLES))
+# Reversed too, for code that looks at the last mistake first.
+_SLOW = [*SLOW_SAMPLES, *(rows[::-1] for rows in SLOW_SAMPLES), *[SLOW_FROM_A_RANDOM_START] * 6]
+
+
+@learn_halfspace.cases(len(_SLOW))
 def most_updates(rng: Rng, s: Sizes) -> Case:
     """A few points exactly on the margin, placed so that a perceptron takes over a thousand updates
     or passes."""
-    steps = np.array(SLOW_SAMPLES[s.case // 2])
+    steps = np.array(_SLOW[s.case])
     boundary = int(steps[:, 0].min() + steps[:, 0].max()) // 2
-    # For code that looks at the last mistake first.
-    steps = steps[::-1] if s.case % 2 else steps
     # Reflecting and reordering the axes changes no step of a perceptron.
     signs, axes = 2 * rng.bits(steps.shape[1]) - 1, rng.permutation(steps.shape[1])
     return (steps * signs)[:, axes] / STEPS, (np.where(axes == 0, signs[0], 0), boundary / STEPS)
@@ -132,7 +134,7 @@ def long_sample(rng: Rng, s: Sizes) -> Case:
 
 @learn_halfspace.efficiency()
 def large(rng: Rng, s: Sizes) -> Case:
-    """About 1,100 points with 30 coordinates each: far too many directions to try."""
+    """Over 1,000 points with 30 coordinates each: far too many directions to try."""
     return cloud(rng, 2000, 30, 0.4, ROOMY / 2)
 
 

@@ -41,4 +41,11 @@ SLOW_SAMPLES: list[list[tuple[int, ...]]] = [
     # The two rows take turns, however mistakes are chosen: 1,011 updates.
     [(0, 63), (4, 63)],
 ]
+SLOW_FROM_A_RANDOM_START: list[tuple[int, ...]] = [
+    # Going round the rows in order: over 1,000 passes from about 7 starts in 10.
+    (59, -12, -20, 6), (59, 19, -6, 12), (59, -12, 0, 21), (59, -1, 0, -11), (63, 8, 5, 5),
+    (63, -1, 0, 10), (63, 6, -3, 9), (63, 5, -4, 9), (63, -9, -3, 5), (63, 2, -3, -10),
+    (63, -1, -5, 9), (63, 6, 8, -2), (63, 9, 4, 5), (59, 18, -15, 7), (59, -24, -1, 3),
+    (59, -8, -8, 22),
+]
 # fmt: on
