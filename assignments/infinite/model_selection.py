@@ -260,9 +260,9 @@ def two_valleys(rng: Rng, s: Sizes) -> Parts:
     trained = _comb(np.arange(_LARGEST_K, 0, -1), split)
     extra_mistakes = np.full(_LARGEST_K, 3)
     extra_mistakes[list(_FAR_APART[s.case])] = 0, 1
-    rises: Array = np.diff(extra_mistakes)
-    places = np.repeat(2 * np.arange(1, _LARGEST_K), abs(rises))
-    labels = np.repeat(np.where(rises < 0, 1, 0), abs(rises))
+    rises = np.diff(extra_mistakes)
+    places = np.repeat(2 * np.arange(1, _LARGEST_K), np.abs(rises))
+    labels = np.repeat(np.where(rises < 0, 1, 0), np.abs(rises))
     # Every union gets the other held-out rows wrong.
     others = np.ones(m - split - len(places), dtype=np.int64)
     y = np.concatenate([1 - trained % 2, labels, others])
