@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grader.grading.record import Picture as Picture
     from grader.grading.task import Task as Task
     from grader.grading.task import Trial as Trial
+    from grader.grading.worlds import World as World
     from grader.sandbox.lending import Callback as Callback
     from grader.sandbox.lending import Oracle as Oracle
     from grader.selfcheck.notebook import check as check
@@ -40,6 +41,7 @@ _HOMES = {
     "Sizes": "theory.bounds",
     "Task": "grading.task",
     "Trial": "grading.task",
+    "World": "grading.worlds",
     "Wrong": "grading.answers",
     "answers": "grading.answers",
     "assert_pac": "course.assertion",

@@ -51,7 +51,7 @@ class Row:
 def entries(course: Course, assignment: Assignment) -> list[Entry]:
     """A borrowed problem brings its own known submissions.
 
-    A mistake is left out if the check that catches it carries no points here.
+    A mistake is left out if no check that catches it carries points here.
     """
     found = []
     blank = starter.source(assignment)
@@ -71,7 +71,7 @@ def entries(course: Course, assignment: Assignment) -> list[Entry]:
         for role, known in listed:
             for each in known:
                 own = each.problem.replace("-", "_") == (source.stem if kinds else problem)
-                if own and each.caught_by not in unused:
+                if own and not (each.caught_by and set(each.caught_by) <= unused):
                     found.append(Entry(role, problem, each.in_place_of(solved), each))
         found.append(Entry("starter", problem, Submission.of(blank)))
     return found

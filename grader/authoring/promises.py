@@ -1,11 +1,15 @@
 """What an assignment's settings imply: each verdict's chance, and the longest a run can take."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from grader.course.settings import Settings
 from grader.grading.assignment import Assignment
+from grader.grading.checks.adversary import AdversaryCheck
+from grader.grading.checks.check import FEEDBACK_SECONDS, ProblemCheck
 from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
+from grader.grading.search import MOST_TRIALS
 from grader.sandbox.loading import LOAD_SECONDS
 from grader.verdict.rates import rates
 from grader.verdict.sequential import Plan
@@ -16,6 +20,7 @@ _SECONDS_TO_START = 8.0
 _SECONDS_A_CHECK = 0.2
 _SECONDS_A_TRIAL = 1.5e-4
 _SECONDS_AN_EXAMPLE = 1.5e-7
+_SECONDS_A_SEARCH = 1.5
 _USABLE_SHARE = 29 / 30
 """Of Gradescope's limit. run_autograder keeps the rest for itself."""
 
@@ -41,12 +46,24 @@ def promises(assignment: Assignment, settings: Settings) -> Promises:
     draws = Draws(assignment.name)
     cpu = _SECONDS_TO_START + LOAD_SECONDS
     users: dict[Plan, list[str]] = {}
+    feedback = unfair_loss = 0.0
     for check in assignment.checks:
-        cpu += check.cpu_seconds + check.public_seconds + _SECONDS_A_CHECK
+        cpu += check.cpu_seconds + _SECONDS_A_CHECK
+        if isinstance(check, ProblemCheck):
+            feedback += check.public_seconds
+        else:
+            cpu += check.public_seconds
+    cpu += min(feedback, FEEDBACK_SECONDS)
+    for adversary in (each for each in assignment.checks if isinstance(each, AdversaryCheck)):
+        cpu += _SECONDS_A_SEARCH * len(adversary.tasks)
+        plans = map(adversary.plan, adversary.deltas(draws))
+        chances = (rates(plan, plan.delta, MOST_TRIALS).refuted for plan in plans)
+        unfair_loss += adversary.confirmations * max(chances)
     for check in (each for each in assignment.checks if isinstance(each, PacCheck)):
         for task, scenario in check.scenarios:
             run = ScenarioRun(check, task, scenario, draws)
             users.setdefault(run.plan, []).append(check.name)
+            unfair_loss += _chance_of_unfair_loss(run.plan)
             cpu += run.plan.cap * (_SECONDS_A_TRIAL + _SECONDS_AN_EXAMPLE * run.sizes.m)
     return Promises(
         [
@@ -57,7 +74,12 @@ def promises(assignment: Assignment, settings: Settings) -> Promises:
             )
             for plan, names in users.items()
         ],
-        sum(rates(plan, plan.seen_rate(1)).refuted * len(names) for plan, names in users.items()),
+        unfair_loss,
         cpu / min(settings.cpus, 1),
         60 * settings.timeout_minutes * _USABLE_SHARE,
     )
+
+
+@cache
+def _chance_of_unfair_loss(plan: Plan) -> float:
+    return rates(plan, plan.seen_rate(1)).refuted

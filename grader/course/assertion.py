@@ -53,4 +53,4 @@ def assert_pac(
         ]
         # On hidden draws the details would give the draws away.
         lines += [each.failure.detail for each in endings[:1] if each.failure and secret is None]
-        raise AssertionError("\n".join([f"{problem.title}: not PAC.", *lines]))
+        raise AssertionError("\n".join([f"{problem.title}: misses (ε, δ).", *lines]))

@@ -1,8 +1,9 @@
 """The submissions in `reference/<assignment>/`, whose grades are known in advance.
 
 `solution.py` solves every problem. `right/<problem>/*.py` and `mistakes/<problem>/*.py` each
-define one problem's functions. A mistake's comments name the check that must catch it and, if one
-should be given, the hint: `# caught by: exact` and `# hint: flipped`.
+define one problem's functions. A mistake's comments name the checks that must catch it, any that
+it must pass and, if one should be given, the hint: `# caught by: exact, pac`, `# passes: adversary`
+and `# hint: flipped`.
 """
 
 import re
@@ -22,17 +23,22 @@ class Known:
     problem: str
     path: Path
 
-    def _comment(self, key: str) -> str | None:
-        found = re.search(rf"^# {key}: *(\S+)", self.path.read_text("utf-8-sig"), re.MULTILINE)
-        return found[1] if found else None
+    def _comment(self, key: str) -> list[str]:
+        text = self.path.read_text("utf-8-sig")
+        found = re.search(rf"^# {key}: *([^\s,]+(?:, *[^\s,]+)*)", text, re.MULTILINE)
+        return re.split(", *", found[1]) if found else []
 
     @property
-    def caught_by(self) -> str | None:
+    def caught_by(self) -> list[str]:
         return self._comment("caught by")
 
     @property
+    def passes(self) -> list[str]:
+        return self._comment("passes")
+
+    @property
     def hint(self) -> str | None:
-        return self._comment("hint")
+        return next(iter(self._comment("hint")), None)
 
     @property
     def submission(self) -> Submission:

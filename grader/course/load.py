@@ -21,6 +21,7 @@ from grader.course.settings import (
 )
 from grader.errors import AuthorError
 from grader.grading.assignment import Assignment
+from grader.grading.checks.adversary import AdversaryCheck
 from grader.grading.checks.check import Check
 from grader.grading.checks.exact import EfficiencyCheck, ExactCheck
 from grader.grading.checks.pac import PacCheck
@@ -28,8 +29,8 @@ from grader.grading.faults import blame
 from grader.grading.problem import Problem
 from grader.theory.bounds import Sizes
 
-_PAC_CHECKS_ALLOWED_FOR = 16
-"""Up to this many, adding a problem does not move the other problems' stopping rules."""
+_STATISTICAL_CHECKS_ALLOWED_FOR = 16
+"""Up to this many pac and adversary checks, adding one moves no other's stopping rules."""
 
 
 def load_settings(course: Course, name: str) -> Settings:
@@ -44,7 +45,10 @@ def problem_path(course: Course, assignment: str, name: str, settings: ProblemSe
 
 def load_assignment(course: Course, name: str, settings: Settings | None = None) -> Assignment:
     settings = settings or load_settings(course, name)
-    pac_checks = sum("pac" in each.points for each in settings.problems.values())
+    tested = sum(
+        len(each.points.keys() & {"pac", "adversary"}) for each in settings.problems.values()
+    )
+    sharing = max(tested, _STATISTICAL_CHECKS_ALLOWED_FOR)
     checks: list[Check] = []
     problems = {}
     for problem_name, own in settings.problems.items():
@@ -80,11 +84,9 @@ def load_assignment(course: Course, name: str, settings: Settings | None = None)
         kinds: dict[str, Callable[..., Check]] = {
             "exact": ExactCheck,
             "pac": partial(
-                PacCheck,
-                factor=settings.factor,
-                pac_checks=max(pac_checks, _PAC_CHECKS_ALLOWED_FOR),
-                leaderboard=own.leaderboard,
+                PacCheck, factor=settings.factor, sharing=sharing, leaderboard=own.leaderboard
             ),
+            "adversary": partial(AdversaryCheck, factor=settings.factor, sharing=sharing),
             "efficiency": EfficiencyCheck,
         }
         for kind, make in kinds.items():

@@ -19,7 +19,7 @@ Seconds = Annotated[float, Meta(gt=0, le=2400)]
 Size = Annotated[int, Meta(le=10**9)] | Annotated[float, Meta(ge=-1e300, le=1e300)]
 Module = Annotated[str, Meta(pattern=r"^\w+(\.\w+)*$")]
 
-DEFAULT_CPU_SECONDS = {"exact": 8.0, "pac": 16.0, "efficiency": 6.0}
+DEFAULT_CPU_SECONDS = {"exact": 8.0, "pac": 16.0, "adversary": 5.0, "efficiency": 6.0}
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

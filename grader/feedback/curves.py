@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from grader.feedback import words
 from grader.feedback.templating import fill
 from grader.grading.curve import Curve
 from grader.grading.record import Table
@@ -24,4 +25,6 @@ def _table(curve: Curve) -> Table:
         ]
         for point in curve.points
     ]
-    return Table(["examples", "median error", "quantile", "failures"], rows)
+    return Table(
+        ["examples", f"median {words.error_name(curve.excess)}", "quantile", "failures"], rows
+    )

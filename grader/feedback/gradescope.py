@@ -104,7 +104,7 @@ def _output(
 ) -> str:
     """Pictures give way before text does."""
     text = fill("check.txt", templates, result=result, section=section, brief=False)
-    images = _images(section.check) if pictures else []
+    images = _images(section) if pictures else []
     while True:
         page = fill("gradescope_check.html", templates, section=section, text=text, images=images)
         if len(page) <= MAX_OUTPUT or not (images or len(text) > 2 * len(_CUT)):
@@ -115,9 +115,9 @@ def _output(
             text = _shortened(text, len(text) * 3 // 4)
 
 
-def _images(check: CheckResult) -> list["Image"]:
-    outcome = check.outcome
-    drawings = outcome.evidence.pictures if outcome.status != "passed" else []
+def _images(section: outline.Section) -> list["Image"]:
+    check, outcome = section.check, section.check.outcome
+    drawings = section.pictures if outcome.status != "passed" else []
     tried = [each for each in outcome.scenarios if each.trials]
     if all(each.verdict == "certified" for each in outcome.scenarios):
         tried = []

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from msgspec.structs import replace
 
 from grader.feedback import loading, troubles, words
-from grader.grading.record import CheckResult, Example, Hint, Result, Table, round_score
+from grader.grading.record import CheckResult, Example, Hint, Picture, Result, Table, round_score
 
 SEARCH_SERIES = 50
+_CAPPED_CALLS = ("exact", "pac", "adversary")
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,23 @@ class Section:
 
     @property
     def tested(self) -> bool:
-        """Whether its groups or scenarios have anything to tell."""
+        """Whether its groups, scenarios or search have anything to tell."""
         outcome = self.check.outcome
-        return bool(outcome.groups or outcome.scenarios) and outcome.status != "not attempted"
+        told = outcome.groups or outcome.scenarios or outcome.search
+        return bool(told) and outcome.status != "not attempted"
 
     @property
     def tables(self) -> list[Table]:
-        """Only an exact check's example is shrunk, and a corner of a large input tells nothing."""
+        """A corner of a large input tells nothing, unless that input has been shrunk."""
         tables = self.example.tables if self.example else []
-        return tables if self.check.kind == "exact" or not any(t.omitted for t in tables) else []
+        shrunk = self.check.kind in ("exact", "adversary")
+        return tables if shrunk or not any(each.omitted for each in tables) else []
+
+    @property
+    def pictures(self) -> list[Picture]:
+        disproof = self.example and self.example.disproof
+        own = [disproof.picture] if disproof and disproof.picture else []
+        return own + self.check.outcome.evidence.pictures
 
 
 @dataclass(frozen=True)
@@ -105,14 +114,16 @@ def section(result: Result, check: CheckResult, earlier: Collection[Section] = (
     if kinds & {"timeout", "blocked"} and not result.failure:
         advice.append(
             f"This check allows {words.count(check.cpu_seconds, 'second')} of CPU time in all"
-            + (", and one call only a part of that." if check.kind in ("exact", "pac") else ".")
+            + (", and one call only a part of that." if check.kind in _CAPPED_CALLS else ".")
         )
     if any(each.hint == hint for each in earlier):
         hint = None
     if outcome.failure or _is_unwritten(check) or check.kind == "suite":
         detail = outcome.failure.detail if outcome.failure else ""
         return Section(check, advice, hint=hint, detail=detail * (not _is_unwritten(check)))
-    for each in earlier:
+    # A wrong answer on one sample does not show that (ε, δ) is missed, so a disproof always stays.
+    disproved = example and example.disproof and example.disproof.errors
+    for each in () if disproved else earlier:
         if each.example and (not example or _symptom(example) == _symptom(each.example)):
             advice.append(f"Start with the example under this problem's {each.check.kind} check.")
             return Section(check, advice, hint=hint)

@@ -82,11 +82,12 @@ def errors(scenario: ScenarioResult, titled: bool = False) -> Image:
         axes.set_xticks(range(0, len(bins), BINS_PER_EPS), labels)
         axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
         axes.set(xlim=(0, len(bins) + 1.3), ylabel="trials")
-        axes.set_xlabel("error", labelpad=1)
+        measure = words.error_name(scenario.excess)
+        axes.set_xlabel(measure, labelpad=1)
         if titled:
             axes.set_title(f"{scenario.name}: {words.verdict(scenario)}")
         counts = ", ".join(f"{trials} {name}" for name, trials in words.error_ranges(scenario))
-        return _image(figure, f"Trials of {scenario.name} by error: {counts}")
+        return _image(figure, f"Trials of {scenario.name} by {measure}: {counts}")
 
 
 def picture(drawing: Picture) -> Image:
@@ -156,8 +157,8 @@ def _draw_curve(axes: Axes, curve: "Curve") -> None:
     sizes = [point.examples for point in curve.points]
     highs = [point.quantile for point in curve.points]
     medians = [point.median for point in curve.points]
-    axes.plot(sizes, highs, "o-", markersize=3, color=_BLUE, label="your error: 1 − δ quantile")
-    axes.plot(sizes, medians, color=_BLUE, alpha=0.35, label="your error: median")
+    axes.plot(sizes, highs, "o-", markersize=3, color=_BLUE, label="yours: 1 − δ quantile")
+    axes.plot(sizes, medians, color=_BLUE, alpha=0.35, label="yours: median")
     axes.plot(*zip(*curve.promise, strict=True), color=_ORANGE, label="what the bound promises")
     axes.axhline(curve.eps, color=_INK, linewidth=0.8, linestyle="--", label="ε")
     axes.axvline(curve.bound, color=_ORANGE, linewidth=0.8, linestyle=":")
@@ -166,6 +167,7 @@ def _draw_curve(axes: Axes, curve: "Curve") -> None:
     reached = f"reached at {curve.reached:,}" if curve.reached else "not reached"
     axes.set_title(f"{curve.name}: {reached} (bound: {curve.bound:,})", wrap=True)
     top = 1.05 * max(4 * curve.eps, *highs)
-    axes.set(xscale="log", xlabel="examples", ylabel="error", ylim=(-top / 50, top))
+    measure = words.error_name(curve.excess)
+    axes.set(xscale="log", xlabel="examples", ylabel=measure, ylim=(-top / 50, top))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter(NullFormatter())

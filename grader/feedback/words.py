@@ -1,16 +1,19 @@
 """What the parts of a result mean, in a student's words. Everything here is plain text."""
 
 import math
+from fractions import Fraction
 
 from grader.feedback import troubles
 from grader.grading.record import (
     BINS_PER_EPS,
     CheckResult,
+    Disproof,
     Example,
     Fault,
     GroupResult,
     Result,
     ScenarioResult,
+    SearchResult,
 )
 
 SEARCH = (
@@ -19,12 +22,13 @@ SEARCH = (
 )
 _QUESTIONS = {
     "exact": "Is it the algorithm that was asked for?",
-    "pac": "Is its error at most ε, with probability at least 1 − δ?",
+    "pac": "Does it meet (ε, δ) on average in each of these scenarios?",
+    "adversary": "Can a search find one distribution and target on which it misses (ε, δ)?",
     "efficiency": "Does it finish on an input far beyond brute force?",
 }
 _VERDICTS = {
     "certified": "Certified: the trials show, with 99% confidence, a success rate of at least "
-    "1 − δ.",
+    "1 − δ over this scenario's draws. That says nothing of other distributions.",
     "borderline": "Borderline: the success rate is so close to 1 − δ that the trials could not "
     "tell which side it is on. The doubt goes to you, so it earns credit.",
     "refuted": "Refuted: the success rate is below 1 − δ, by too much to be bad luck.",
@@ -76,6 +80,8 @@ def question(check: CheckResult) -> str:
 def credit_rule(check: CheckResult) -> str:
     if check.outcome.scenarios:
         return "All or nothing: every scenario must be certified or borderline."
+    if check.outcome.search:
+        return "All or nothing: the points are yours unless it finds one."
     if check.kind in _QUESTIONS and len(check.outcome.groups) > 1:
         return "Each group of inputs that is wholly right earns an equal share of the points."
     return "Every input must get a right answer." if check.kind in _QUESTIONS else ""
@@ -106,26 +112,49 @@ def undefined(functions: str) -> str:
     )
 
 
+def search(found: SearchResult) -> str:
+    if not found.failure:
+        return (
+            f"No disproof in {count(found.worlds, 'distribution')}. That is no proof that there "
+            "is none."
+        )
+    if found.failure == "wrong":
+        return (
+            f"Refuted: on one fixed distribution and target, {found.failures:,} of "
+            f"{count(found.trials, 'trial')} failed, which is too many to be bad luck."
+        )
+    return f"Stopped: a call gave no usable answer ({troubles.label(found.failure)})."
+
+
+def error_name(excess: bool) -> str:
+    return "excess error" if excess else "error"
+
+
 def verdict(scenario: ScenarioResult) -> str:
     return scenario.verdict or ("stopped" if scenario.failure else "not run")
 
 
 def tally(scenario: ScenarioResult) -> str:
-    """The interval is rounded outwards, so that it still holds."""
     if scenario.failure:
         return f"{troubles.label(scenario.failure)} in trial {scenario.trials + 1:,}"
     if not scenario.trials:
         return "no trials"
-    low, high = (round(1000 * end, 6) for end in scenario.interval)
     return (
         f"{count(scenario.trials, 'trial')}, {count(scenario.failures, 'failure')}, "
-        f"success rate {math.floor(low) / 10:g}% to {math.ceil(high) / 10:g}%"
+        f"success rate {_percentages(scenario.interval)}"
     )
+
+
+def _percentages(interval: tuple[float, float]) -> str:
+    """Rounded outwards, so that it still holds."""
+    low, high = (round(1000 * end, 6) for end in interval)
+    return f"{math.floor(low) / 10:g}% to {math.ceil(high) / 10:g}%"
 
 
 def terms(scenario: ScenarioResult) -> str:
     """What one trial was given, and what it had to achieve."""
-    sentences = [f"Needs error ≤ {scenario.eps:g} in {100 * (1 - scenario.delta):g}% of trials."]
+    aim = f"{error_name(scenario.excess)} ≤ {scenario.eps:g}"
+    sentences = [f"Needs {aim} in {100 * (1 - scenario.delta):g}% of trials."]
     if not scenario.oracle:
         sentences.append(f"Each trial has {count(scenario.examples, 'example')}.")
     return " ".join([*sentences, caveats(scenario)]).strip()
@@ -151,8 +180,9 @@ def legend(scenarios: list[ScenarioResult]) -> list[str]:
         meanings.insert(
             0,
             "A trial runs your learner on a fresh sample, and is a failure if the true error is "
-            "over ε (with noisy labels, over ε more than the best in the class). Each end of "
-            "the success rate's range holds with 99% confidence.",
+            "over ε. With noisy labels it is the excess error that counts: how far yours is above "
+            "the best in the class. Each end of the success rate's range holds with 99% "
+            "confidence.",
         )
     if any(scenario.failure for scenario in scenarios):
         meanings.append(
@@ -172,6 +202,43 @@ def error_ranges(scenario: ScenarioResult) -> list[tuple[str, int]]:
 
 
 def example_heading(example: Example) -> str:
+    if example.disproof:
+        return _disproof_heading(example.disproof, example.after_other_call)
     sizes = ", ".join(f"{axis}: {size:,}" for axis, size in example.shape.items())
     when = ", but only after an earlier call" * example.after_other_call
     return f"{example.function} goes wrong on this input{when}" + f" ({sizes})" * bool(sizes)
+
+
+def _disproof_heading(found: Disproof, after_other_call: bool) -> str:
+    where = "this point" if found.points == 1 else f"these {found.points:,} points"
+    given = ["these weights"] if found.points > 1 else []
+    given += ["this target" if found.target else "these labels" if given else "this label"]
+    world = f"On {where}, with {' and '.join(given)},"
+    if not found.errors:
+        return f"{world} your code gave no usable answer."
+    error = found.errors[0] if len(found.errors) == 1 else f"from {' to '.join(found.errors)}"
+    allowed = Fraction(found.delta).limit_denominator(10_000)
+    return (
+        f"{world} your {error_name(found.excess)} was {error} in {found.failures:,} of "
+        f"{count(found.trials, 'trial')}{', after earlier calls' if after_other_call else ''}; the "
+        f"theorem lets {count(allowed.numerator, 'trial')} in {allowed.denominator:,} fail."
+    )
+
+
+def disproof_terms(found: Disproof) -> str:
+    """What a trial in the world was, and how often one fails."""
+    sentences = [f"The target is {found.target}."] if found.target else []
+    if found.oracle:
+        drawn = count(found.examples, "example")
+        sentences.append(f"The oracle draws from these rows, and the trial below took {drawn}.")
+    else:
+        sentences.append(
+            f"Each trial draws m = {count(found.examples, 'example')} from these rows, which is "
+            f"the theorem's size for ε = {found.eps:g} and δ = {found.delta:g}."
+        )
+    if found.errors:
+        sentences.append(
+            f"Your failure rate here is {_percentages(found.interval)}, with 99% confidence at "
+            "each end."
+        )
+    return " ".join(sentences)

@@ -25,13 +25,15 @@ class Concepts:
     `label(concept, X)` gives 0/1 labels. `read(answer, X, y)` turns an answer into a concept;
     leave it out if the learner returns a predictor. `error(concept, target, distribution)` is the
     exact error; without it, error is summed over a `Finite` distribution and estimated on any
-    other. `axes` names the dimensions of X and of a target, for shrinking.
+    other. `axes` names the dimensions of X and of a target, for shrinking. `show(target)` is how a
+    disproof writes a target.
     """
 
     label: Callable[[Any, Array], Array]
     read: Callable[[Any, Array, Array], Any] | None = None
     error: Callable[[Any, Any, Any], float] | None = None
     axes: tuple[str, str] = ("rows", "")
+    show: Callable[[Any], str] = answers.show
 
     def labelled(self, X: Array, target: Any) -> tuple[Array, Array]:
         return X, np.asarray(self.label(target, X), dtype=np.int64)

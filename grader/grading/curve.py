@@ -38,6 +38,7 @@ class Curve(NamedTuple):
     statement: str
     eps: float
     delta: float
+    excess: bool
     bound: int
     trials: int
     promise: list[tuple[float, float]]
@@ -103,6 +104,7 @@ def measure(
         statement=scenario.bound.statement,
         eps=sizes.eps,
         delta=sizes.delta,
+        excess=scenario.bound.excess,
         bound=sizes.m,
         trials=count,
         promise=[

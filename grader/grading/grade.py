@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.grading.assignment import Assignment
 from grader.grading.cases import Observation
-from grader.grading.checks.check import Check
+from grader.grading.checks.check import FEEDBACK_SECONDS, Check
 from grader.grading.draws import Draws
 from grader.grading.evidence import hints
 from grader.grading.faults import blame
@@ -82,13 +82,16 @@ class _Job:
         self._assignment, self._program, self._draws = assignment, program, draws
         self._search, self._progress = search, progress
         self._hidden = draws.public is not draws
+        self._feedback_seconds = FEEDBACK_SECONDS
 
     def outcomes(self, checks: Sequence[Check], public_first: bool, at_once: int) -> list[Outcome]:
         alone = [self._exclusive_outcome(check) for check in checks if check.exclusive]
         others = [check for check in checks if not check.exclusive]
         early: list[Evidence | None] = [None] * len(others)
         if self._hidden and public_first:
-            early = [self._evidence(check, None) for check in others]
+            # Those that explain the most go first, in case the time for feedback runs out.
+            for at in sorted(range(len(others)), key=lambda at: -others[at].public_seconds):
+                early[at] = self._evidence(others[at], self._draws.public, None)
             self._program.end_public()
         # Where processes share files, running two at once would let them talk. And each that
         # runs at once needs a load of its own.
@@ -123,15 +126,17 @@ class _Job:
 
     def _outcome(self, check: Check, early: Evidence | None) -> Outcome:
         self._progress(check)
-        outcome, seen = self._run(check, self._draws)
+        draws = self._draws
+        outcome, seen = self._run(check, draws)
         if not self._hidden:
             for series in range(1, self._search):
                 if outcome.credit < 1:
                     break
-                outcome, seen = self._run(check, Draws(self._assignment.name, series=series))
-            return replace(outcome, evidence=self._evidence(check, seen))
+                draws = Draws(self._assignment.name, series=series)
+                outcome, seen = self._run(check, draws)
+            return replace(outcome, evidence=self._evidence(check, draws, seen))
         needs_example = bool(outcome.failure_kinds - {"unwritten", "missing"})
-        found = early or self._evidence(check, None if needs_example else [])
+        found = early or self._evidence(check, draws.public, None if needs_example else [])
         if not needs_example:
             found = replace(found, example=None, hint=None)
         return replace(outcome, evidence=found)
@@ -142,8 +147,13 @@ class _Job:
         except Exception as error:
             return Outcome(fault=blame(error, self._assignment.source)), []
 
-    def _evidence(self, check: Check, seen: list[Observation] | None) -> Evidence:
+    def _evidence(self, check: Check, draws: Draws, seen: list[Observation] | None) -> Evidence:
+        seconds = min(check.public_seconds, self._feedback_seconds)
+        if seconds <= 0:
+            return Evidence()
         try:
-            return check.evidence(self._program, self._draws.public, seen)
+            found = check.evidence(self._program, draws, seen, seconds)
         except Exception as error:
-            return Evidence(fault=blame(error, self._assignment.source))
+            found = Evidence(fault=blame(error, self._assignment.source), seconds=seconds)
+        self._feedback_seconds -= found.seconds
+        return found

@@ -1,4 +1,4 @@
-"""The exact check that every learner gets from its scenarios alone."""
+"""The exact and adversary checks that every learner gets from its scenarios alone."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from grader.errors import AuthorError
 from grader.grading.answers import Wrong
 from grader.grading.concepts import Concepts
-from grader.grading.task import Parts, Task
+from grader.grading.task import Adversary, Parts, Task
 from grader.theory.arrays import Array
 from grader.theory.bounds import Bound, Sizes
 from grader.theory.rng import Rng
@@ -42,6 +42,7 @@ def learner_task(
         bound=bound,
         returns_predictor=concepts.read is None,
         as_trial=concepts.trial,
+        worlds_allowed=Adversary.over(concepts),
     )
     _add_standard_cases(task, concepts, vary, most_rows)
     return task

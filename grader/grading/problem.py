@@ -78,6 +78,7 @@ class Problem:
         Its scenarios return (distribution, target), and any cases of its own (X, target). The
         exact check comes free: it asks for consistency, or for `verify`, on samples from the
         scenarios, of up to `most_rows` rows, with the size named by `vary` going down to 1.
+        So does the adversary check, whose worlds are made of such samples.
 
         The stub may be a class with `predict(X)`, which takes the sample in `fit(X, y)` or, if it
         has no such method, when it is made.
@@ -106,5 +107,9 @@ class Problem:
     @property
     def kinds(self) -> set[Kind]:
         """The checks that can be given points."""
-        kinds = {group.kind for task in self.tasks for group in task.groups}
-        return kinds | {"pac"} if any(task.scenarios for task in self.tasks) else kinds
+        kinds = {group.kind for task in self.tasks for group in task.groups} - {"adversary"}
+        if any(task.scenarios for task in self.tasks):
+            kinds.add("pac")
+        if any(task.has_adversary for task in self.tasks):
+            kinds.add("adversary")
+        return kinds

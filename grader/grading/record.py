@@ -12,7 +12,7 @@ from msgspec import Struct
 from grader.sandbox.messages import Failure, FailureKind, Note
 from grader.verdict.sequential import Verdict
 
-Kind = Literal["exact", "pac", "efficiency", "suite"]
+Kind = Literal["exact", "pac", "adversary", "efficiency", "suite"]
 Status = Literal["passed", "partial", "failed", "not attempted", "not graded"]
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
 
@@ -40,7 +40,8 @@ class ScenarioResult(Struct, frozen=True, kw_only=True):
     """`verdict` is None if `failure` ended the scenario, or if it was never run.
 
     `interval` bounds the success rate. `tolerance` is above zero where error was estimated.
-    `examples` is the sample size or, where `oracle` is set, the mean number drawn.
+    `examples` is the sample size or, where `oracle` is set, the mean number drawn. With `excess`,
+    errors are measured from the best in the class.
     """
 
     name: str
@@ -50,6 +51,7 @@ class ScenarioResult(Struct, frozen=True, kw_only=True):
     examples: float
     oracle: bool = False
     tolerance: float = 0.0
+    excess: bool = False
     verdict: Verdict | None = None
     failure: FailureKind | None = None
     trials: int = 0
@@ -62,36 +64,24 @@ class ScenarioResult(Struct, frozen=True, kw_only=True):
         return self.verdict in ("certified", "borderline")
 
 
+class SearchResult(Struct, frozen=True):
+    """What the adversary made of so many `worlds`.
+
+    `failure` is "wrong" if one was refuted, by `failures` in `trials`, and None if all went well.
+    """
+
+    worlds: int
+    failure: FailureKind | None = None
+    trials: int = 0
+    failures: int = 0
+
+
 class Table(Struct, frozen=True):
     """Arguments laid out for reading. `omitted` says what was left out of a large one."""
 
     header: list[str]
     rows: list[list[str]]
     omitted: str = ""
-
-
-class Example(Struct, frozen=True, kw_only=True):
-    """A public input that the student's code gets wrong.
-
-    `code` reproduces it, and is empty if the input is too large to print. `after_other_call` means
-    that it goes wrong only after an earlier call, which `code` makes too. `transcript` tells of a
-    trial that was more than one call.
-    """
-
-    function: str
-    tables: list[Table]
-    shape: dict[str, int]
-    returned: str | None
-    failure: Failure
-    printed: str = ""
-    transcript: list[str] = []
-    code: str = ""
-    after_other_call: bool = False
-
-
-class Hint(Struct, frozen=True):
-    name: str
-    text: str
 
 
 class Mark(Struct, frozen=True):
@@ -110,6 +100,53 @@ class Picture(Struct, frozen=True):
     marks: list[Mark]
 
 
+class Disproof(Struct, frozen=True, kw_only=True):
+    """How a learner did in one fixed world, whose points and weights are an example's tables.
+
+    `examples` is the sample size or, where `oracle` is set, the number that one trial drew.
+    `interval` bounds the failure rate. `errors` are the least and the greatest among the failures,
+    written out, and empty if a call gave no usable answer.
+    """
+
+    points: int
+    target: str
+    examples: int
+    oracle: bool
+    eps: float
+    delta: float
+    excess: bool
+    trials: int
+    failures: int
+    interval: tuple[float, float]
+    errors: list[str]
+    picture: Picture | None
+
+
+class Example(Struct, frozen=True, kw_only=True):
+    """A public input that the student's code gets wrong.
+
+    `code` reproduces it, and is empty if the input is too large to print. `after_other_call` means
+    that it goes wrong only after an earlier call, which `code` makes too. `transcript` tells of a
+    trial that was more than one call. With a `disproof`, the input is a world to draw samples from.
+    """
+
+    function: str
+    tables: list[Table]
+    shape: dict[str, int]
+    returned: str | None
+    failure: Failure
+    printed: str = ""
+    transcript: list[str] = []
+    code: str = ""
+    after_other_call: bool = False
+    disproof: Disproof | None = None
+
+
+class Hint(Struct, frozen=True):
+    name: str
+    text: str
+
+
 class Fault(Struct, frozen=True):
     """Trouble that is not the student's. `detail` may hold hidden draws: show it to staff only."""
 
@@ -124,6 +161,7 @@ class Evidence(Struct, frozen=True):
     hint: Hint | None = None
     pictures: list[Picture] = []
     fault: Fault | None = None
+    seconds: float = 0.0
 
 
 class LeaderboardEntry(Struct, frozen=True):
@@ -144,6 +182,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     credit: float = 0.0
     groups: list[GroupResult] = []
     scenarios: list[ScenarioResult] = []
+    search: SearchResult | None = None
     failure: Failure | None = None
     message: str = ""
     for_staff: str = ""
@@ -156,8 +195,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
 
     @property
     def failure_kinds(self) -> set[FailureKind]:
-        parts: list[Any] = [*self.groups, *self.scenarios]
-        kinds = {part.failure for part in parts if part.failure}
+        parts: list[Any] = [*self.groups, *self.scenarios, self.search]
+        kinds = {part.failure for part in parts if part and part.failure}
         return kinds | {self.failure.kind} if self.failure else kinds
 
     @property

@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,12 +22,17 @@ from grader.theory.bounds import Bound, Sizes
 from grader.theory.rng import Rng
 
 if TYPE_CHECKING:
+    from grader.grading.concepts import Concepts
     from grader.grading.evidence.clues import Clues
 
 F = TypeVar("F", bound=Callable[..., Any])
 Parts = tuple[Any, ...]
 
 MAX_SAMPLE_SIZE = 1_000_000
+SLACK = 1e-12
+"""An error within this of ε is a success."""
+
+_DRAWS_FOR_A_LEGAL_CASE = 200
 
 
 class Trial(NamedTuple):
@@ -84,6 +90,50 @@ def _unchanged(*parts: Any) -> Parts:
     return parts
 
 
+@dataclass(frozen=True, kw_only=True)
+class Adversary:
+    """The worlds in which a task may be tried. `Task.adversary` explains the fields."""
+
+    axes: tuple[str, ...]
+    error: Callable[..., float]
+    concepts: "Concepts | None" = None
+    statement: str = ""
+    legal: Callable[..., bool] | None = None
+    sizes: Callable[..., dict[str, float]] | None = None
+    bound: Callable[..., Bound] | None = None
+    cases: int | None = None
+    target: Callable[..., str] | None = None
+    picture: Callable[..., Picture | None] | None = None
+    oracle: Callable[..., Parts] | None = None
+
+    @classmethod
+    def over(cls, concepts: "Concepts") -> "Adversary":
+        """For worlds whose parts are (X, target)."""
+        return cls(
+            axes=(concepts.axes[0] or "rows", *concepts.axes[1:]),
+            error=lambda hypothesis, weights, X, y: (
+                weights @ (concepts.predictions(hypothesis, X) != y)
+            ),
+            concepts=concepts,
+            target=lambda X, target: concepts.show(target),
+        )
+
+    @property
+    def row_axis(self) -> str:
+        return self.axes[0].split()[0] if self.concepts else "rows"
+
+    @cached_property
+    def row_parts(self) -> list[int]:
+        return [i for i, names in enumerate(self.axes) if names.split()[:1] == [self.row_axis]]
+
+    @cached_property
+    def row_arguments(self) -> list[int]:
+        return [0, 1] if self.concepts else self.row_parts
+
+    def arguments(self, *parts: Any) -> Parts:
+        return self.concepts.labelled(*parts) if self.concepts else parts
+
+
 @dataclass
 class Task:
     """Made by `Problem.function` or `Problem.learner`. Its methods are decorators.
@@ -102,6 +152,7 @@ class Task:
     returns_predictor: bool = False
     play: Callable[..., Any] | None = None
     as_trial: Callable[[Any, Rng, Sizes], Trial] | None = None
+    worlds_allowed: Adversary | None = None
     groups: list[Group] = field(default_factory=list)
     scenarios: list[Scenario] = field(default_factory=list)
     hints: list[tuple[Hint, Callable[["Clues"], bool]]] = field(default_factory=list)
@@ -118,7 +169,7 @@ class Task:
         """The names of a case's arguments."""
         if self.play:
             return list(inspect.signature(self.play).parameters)[1:]
-        return ["X", "y"] if self._fits else self.stub_parameters
+        return ["X", "y"] if self.fits else self.stub_parameters
 
     @property
     def stub_parameters(self) -> list[str]:
@@ -126,9 +177,13 @@ class Task:
         return [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
 
     @property
-    def _fits(self) -> bool:
+    def fits(self) -> bool:
         """Whether it is a learner in scikit-learn's manner."""
         return self.returns_predictor and isinstance(self.stub, type) and hasattr(self.stub, "fit")
+
+    @property
+    def has_adversary(self) -> bool:
+        return bool(self.worlds_allowed and self.scenarios)
 
     def cases(self, count: int = 30) -> Callable[[F], F]:
         """Adds `count` draws of `draw(rng, sizes) -> parts` to the exact check, as one group."""
@@ -153,6 +208,67 @@ class Task:
 
         return add
 
+    def adversary(
+        self,
+        statement: str = "",
+        *,
+        error: Callable[..., float] | None = None,
+        legal: Callable[..., bool] | None = None,
+        sizes: Callable[..., dict[str, float]] | None = None,
+        bound: Callable[..., Bound] | None = None,
+        cases: int | None = None,
+        picture: Callable[..., Picture | None] | None = None,
+        concepts: "Concepts | None" = None,
+        oracle: Callable[..., Parts] | None = None,
+    ) -> None:
+        """Gives a function the adversary check, or adjusts the one that a learner has already.
+
+        A world is a case whose rows have weights, and `error(hypothesis, weights, *arguments)` is
+        the true or excess error there. It is used if `legal(*parts)`, as `statement` tells
+        students. `sizes(*parts)` gives the sizes that the bound needs, and `bound(*arguments)`
+        chooses a bound for each world. So many `cases` of the exact check are tried as worlds
+        before there is a lead. `picture` takes what `error` does, and may return None.
+
+        A function that draws its own examples needs `concepts` and `worlds` of (X, target), and
+        `oracle(rng, sizes, weights, X, target)` to give its arguments. While `sizes.probe` is true
+        the call only looks for a lead, so the oracle may be unlucky on purpose.
+        """
+        if oracle and concepts:
+            adversary = Adversary.over(concepts)
+        elif oracle or concepts:
+            raise AuthorError(f"{self.name}'s adversary needs both `concepts` and `oracle`.")
+        elif self.worlds_allowed:
+            adversary = self.worlds_allowed
+        elif not error:
+            raise AuthorError(f"{self.name}'s adversary needs an `error`.")
+        else:
+            adversary = Adversary(axes=self.axes, error=error)
+            if self.play or self.arguments is not _unchanged or not adversary.row_parts:
+                raise AuthorError(
+                    f'{self.name}\'s adversary needs `axes` that call the examples "rows", and no '
+                    "`play` or `arguments`."
+                )
+        if not (bound or self.bound):
+            raise AuthorError(f"{self.name}'s adversary needs a bound for its sample size.")
+        self.worlds_allowed = replace(
+            adversary,
+            statement=statement,
+            error=error or adversary.error,
+            legal=legal,
+            sizes=sizes,
+            bound=bound,
+            cases=cases,
+            picture=picture,
+            oracle=oracle,
+        )
+
+    def worlds(self, count: int = 6) -> Callable[[F], F]:
+        """Adds `count` draws of `draw(rng, sizes)` to those that the adversary tries first.
+
+        A draw gives parts, as for `cases`, or a `World`.
+        """
+        return lambda draw: self._add_group("adversary", count, draw)
+
     def hint(self, fits: F) -> F:
         """Shows the docstring when `fits(clues)`. The first hint that fits is the only one."""
         self.hints.append((Hint(*_label(fits)), fits))
@@ -164,12 +280,19 @@ class Task:
         return draw
 
     def _add_group(self, kind: Kind, count: int, draw: F) -> F:
-        if self.verify is None:
+        if self.verify is None and kind != "adversary":
             raise AuthorError(f"{self.name} has cases but no `verify` to judge them with.")
         if count < 1:
             raise AuthorError(f"{draw.__name__} needs at least 1 case, not {count}.")
         self.groups.append(Group(kind, *_label(draw), count, draw))
         return draw
+
+    def draw(self, group: Group, rng: Rng, sizes: Sizes) -> Parts:
+        for _ in range(_DRAWS_FOR_A_LEGAL_CASE):
+            parts = group.draw(rng, sizes)
+            if not self.legal or self.legal(*parts):
+                return parts
+        raise AuthorError(f"{self.name}: the cases of {group.name} are hardly ever legal.")
 
     def trial(self, scenario: Scenario, rng: Rng, sizes: Sizes) -> Trial:
         drawn = scenario.draw(rng, sizes)
@@ -194,7 +317,7 @@ class Task:
         first = Lender().request(SOLUTION, self.name, arguments, {}, "play", seed)
 
         def predictions(conversation: Conversation) -> Any:
-            if self._fits:
+            if self.fits:
                 predictor = getattr(conversation.student, self.name)()
                 predictor.fit(*arguments)
             else:

@@ -15,10 +15,12 @@ from grader.feedback.outline import Section
 from grader.feedback.templating import fill
 from grader.grading.assignment import Assignment
 from grader.grading.cases import Observation
+from grader.grading.checks.adversary import AdversaryCheck
 from grader.grading.checks.check import Check
 from grader.grading.checks.exact import GroupsCheck
 from grader.grading.checks.pac import PacCheck, ScenarioRun
 from grader.grading.draws import Draws
+from grader.grading.evidence import disproof
 from grader.grading.evidence.example import describe
 from grader.grading.grade import grade
 from grader.grading.record import Example, Outcome, ScenarioResult, round_score
@@ -36,7 +38,7 @@ _TRIALS_IN_A_BUDGET = 50
 
 @dataclass(frozen=True)
 class Appeal:
-    """`trials` asks for that many in each scenario, or that many inputs in an exact check.
+    """`trials` asks for that many in each scenario or refuted world, or of an exact check's inputs.
 
     `dump` gets every failing input in full, as a line of JSON.
     """
@@ -67,6 +69,8 @@ class Appeal:
             self.say(f"  {group.name}: {words.group(group)}")
         for each in outcome.scenarios:
             self.say(f"  {each.name}: {words.verdict(each)}, {words.tally(each)}")
+        if outcome.search:
+            self.say(f"  {words.search(outcome.search)}")
         if failure := outcome.failure:
             self._quote(f"{troubles.label(failure.kind)}\n{failure.detail}")
         elif outcome.for_staff:
@@ -75,6 +79,8 @@ class Appeal:
             with Program(self.sandbox, self.upload, self.assignment.needs) as program:
                 if isinstance(check, PacCheck):
                     self._scenarios(check, program, outcome, draws)
+                elif isinstance(check, AdversaryCheck):
+                    self._world(check, program, draws)
                 elif isinstance(check, GroupsCheck):
                     self._cases(check, program, draws)
         return outcome
@@ -124,18 +130,35 @@ class Appeal:
             failures += 1
             shown = failures <= _SHOWN and not graded.credited
             if shown or self.dump:
-                missed = Failure("wrong", f"its true error is {error:.6g}; ε is {graded.eps:g}.")
-                seen = seen._replace(failure=seen.failure or missed)
+                seen = _missed(seen, error, graded.eps)
                 source = run.drawn(index)
                 drawn = _plain(source.error if isinstance(source, Trial) else source)
                 about = {"scenario": graded.name, "trial": index + 1, "hidden": drawn}
-                self._record(check, seen, about | {"error": error if error < math.inf else None})
+                self._record(check, seen, about | {"error": _finite(error)})
                 if shown:
                     self._show(check, f"Trial {index + 1} of {graded.name}", describe(seen))
                     text = json.dumps(drawn)
                     self._quote(f"hidden: {text if len(text) < 600 else 'see --evidence'}")
         if errors:
             self.say(f"\n  {graded.name}: {self._tally(errors, failures, graded.delta)}")
+
+    def _world(self, check: AdversaryCheck, program: Program, draws: Draws) -> None:
+        seconds = check.cpu_seconds * max(2, (self.trials or 0) / _TRIALS_IN_A_BUDGET)
+        with check.student(program, draws, seconds) as student:
+            trials = check.trials(student, draws)
+            if not (finding := check.find(trials)[0]):
+                return
+            world = finding.world
+            self._show(check, "The hidden world", disproof.describe(finding, trials))
+            attempts = trials.run(world, self.trials) if self.trials else finding.attempts
+            hidden = {"parts": _plain(world.parts), "weights": _plain(world.weights)}
+            for each in (each for each in attempts if each.failed):
+                seen = _missed(each.observation, each.error, world.sizes.eps)
+                self._record(check, seen, {"hidden": hidden, "error": _finite(each.error)})
+            errors, failures = [each.error for each in attempts], sum(e.failed for e in attempts)
+            self.say(f"\n  In that world: {self._tally(errors, failures, world.sizes.delta)}")
+            if shrunk := disproof.explain(student, trials, finding).example:
+                self._show(check, "Shrunk as far as it goes", shrunk)
 
     def _tally(self, errors: list[float], failures: int, delta: float) -> str:
         said = f"{failures:,} of {words.count(len(errors), 'trial')} failed (δ = {delta:g})."
@@ -172,6 +195,15 @@ class Appeal:
                 "detail": seen.failure.detail,
             }
             self.dump.write(json.dumps(line) + "\n")
+
+
+def _missed(seen: Observation, error: float, eps: float) -> Observation:
+    missed = Failure("wrong", f"its true error is {error:.6g}; ε is {eps:g}.")
+    return seen._replace(failure=seen.failure or missed)
+
+
+def _finite(error: float) -> float | None:
+    return error if error < math.inf else None
 
 
 def _plain(value: Any, depth: int = _DEPTH) -> Any:

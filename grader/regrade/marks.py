@@ -38,6 +38,7 @@ def _reason(outcome: Outcome) -> str:
         for each in outcome.scenarios
         if not each.credited
     ]
+    parts += [words.search(outcome.search)] if outcome.search else []
     more = [f"and {len(parts) - 2} more"] * (len(parts) > 2)
     return "; ".join(parts[:2] + more) or outcome.message
 
@@ -48,5 +49,7 @@ def _mistake(outcome: Outcome) -> str:
         return outcome.evidence.hint.text
     if outcome.failure_kinds and outcome.failure_kinds <= {"missing", "unwritten"}:
         return UNATTEMPTED
+    if outcome.search and outcome.search.failure == "wrong":
+        return "Misses (ε, δ)"
     kinds = ", ".join(map(troubles.label, sorted(outcome.failure_kinds)))
     return (kinds or ("misses (ε, δ)" if outcome.scenarios else "fails the test")).capitalize()

@@ -21,11 +21,13 @@ class Sizes(SimpleNamespace):
 class Bound:
     """A theorem that covers every learner which the handout allows.
 
-    `statement` is shown to students; `formula` gives the size before it is rounded up.
+    `statement` is shown to students; `formula` gives the size before it is rounded up. With
+    `excess`, ε bounds the error's excess over the best in the class, and feedback says so.
     """
 
     statement: str
     formula: Callable[[Sizes], float]
+    excess: bool = False
 
     def size(self, sizes: Sizes) -> int:
         return math.ceil(self.formula(sizes))
@@ -47,4 +49,5 @@ def agnostic(
     return Bound(
         f"m = (2{'B²' if loss_range else ''}/ε²)·ln(2|H|/δ), for any ERM over a finite class",
         lambda s: 2 * (width(s) / s.eps) ** 2 * (math.log(2 * class_size(s)) - math.log(s.delta)),
+        excess=True,
     )

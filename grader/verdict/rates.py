@@ -21,11 +21,11 @@ class Rates:
 
 
 @lru_cache(maxsize=32)
-def _boundaries(plan: Plan) -> list[tuple[int, int]]:
+def _boundaries(plan: Plan, most: int) -> list[tuple[int, int]]:
     """For each trial count, the range [low, high) of failure counts that decide nothing."""
     low = high = 0
     ranges = []
-    for trials in range(1, plan.cap + 1):
+    for trials in range(1, most + 1):
         while plan.certifies(trials, low):
             low += 1
         while high <= trials and not plan.refutes(trials, high):
@@ -34,12 +34,15 @@ def _boundaries(plan: Plan) -> list[tuple[int, int]]:
     return ranges
 
 
-def rates(plan: Plan, failure_rate: float) -> Rates:
-    """What `plan` says of a learner whose trials fail independently at `failure_rate`."""
+def rates(plan: Plan, failure_rate: float, most_trials: int | None = None) -> Rates:
+    """What `plan` says of a learner whose trials fail independently at `failure_rate`.
+
+    `most_trials` replaces the plan's own cap.
+    """
     step = np.array([1 - failure_rate, failure_rate])
     undecided, fewest = np.ones(1), 0
     certified = refuted = mean_trials = 0.0
-    for low, high in _boundaries(plan):
+    for low, high in _boundaries(plan, most_trials or plan.cap):
         mean_trials += float(undecided.sum())
         mass = np.convolve(undecided, step)
         certified += float(mass[: low - fewest].sum())

@@ -19,7 +19,7 @@ Mixture = tuple[tuple[float, float], ...]
 
 CONFIDENCE = 0.99
 UNFAIR_LOSS = 1e-6
-"""The chance that a right submission loses pac points anywhere in an assignment."""
+"""The chance that a right submission loses pac or adversary points anywhere in an assignment."""
 UNEARNED_CERTIFICATE = 8e-4
 UNEARNED_BORDERLINE = 2e-4
 """With UNEARNED_CERTIFICATE, the 1e-3 chance that a learner failing at factor·δ gets credit."""
@@ -32,7 +32,7 @@ _CONVINCING = -math.log(1 - CONFIDENCE)
 class Plan:
     """When to stop one scenario's trials, and with which verdict.
 
-    `shares` is the number of scenarios among which UNFAIR_LOSS is divided. `misjudged` bounds
+    `shares` is the number of tests among which UNFAIR_LOSS is divided. `misjudged` bounds
     the chance that one trial is scored wrongly, which is zero where the error is exact.
     """
 

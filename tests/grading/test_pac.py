@@ -16,7 +16,7 @@ ONE_ROW = bounds.Bound("one example", lambda s: 1)
 
 def outcome(sandbox, problem, source, secret="secret", **options):
     sizes = Sizes(eps=0.1, delta=0.1)
-    check = PacCheck(name="p", title="P", problem=problem, sizes=sizes, pac_checks=16, **options)
+    check = PacCheck(name="p", title="P", problem=problem, sizes=sizes, sharing=16, **options)
     assignment = Assignment(name="a", title="A", checks=[check], source=ROOT / "tests")
     return grade(assignment, submission(source), sandbox, Draws("a", secret)).checks[0].outcome
 

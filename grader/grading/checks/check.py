@@ -20,6 +20,8 @@ from grader.theory.bounds import Sizes
 
 _CALL_SHARE = 1 / 8
 """One call's share of the budget, so that an endless loop on one input leaves time for others."""
+FEEDBACK_SECONDS = 20.0
+"""The problems' `public_seconds` all come out of this, for one submission."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +82,9 @@ class Check(ABC):
     def run(self, program: Program, draws: Draws) -> tuple[Outcome, list[Observation]]:
         """The outcome, and the calls that `evidence` can start from."""
 
-    def evidence(self, program: Program, draws: Draws, seen: list[Observation] | None) -> Evidence:
+    def evidence(
+        self, program: Program, draws: Draws, seen: list[Observation] | None, seconds: float
+    ) -> Evidence:
         """From public `draws`: explains the failures in `seen` or, if that is None, finds some."""
         return Evidence()
 
@@ -146,14 +150,20 @@ class ProblemCheck(Check):
         timing = {"seconds": student.seconds_used, "limit_used": student.limit_used}
         return replace(outcome, functions=self.functions, **timing), seen
 
-    def evidence(self, program: Program, draws: Draws, seen: list[Observation] | None) -> Evidence:
+    def gather(self, student: Student, draws: Draws, seen: list[Observation] | None) -> Evidence:
+        drawn = self.pictures(student, draws)
+        student.restart()
+        seen = self.search(student, draws) if seen is None else seen
+        return replace(self.explain(student, seen), pictures=drawn)
+
+    def evidence(
+        self, program: Program, draws: Draws, seen: list[Observation] | None, seconds: float
+    ) -> Evidence:
         if set(self.functions).isdisjoint(program.defined):
             return Evidence()
-        with self.student(program, draws, self.public_seconds) as student:
-            drawn = self.pictures(student, draws)
-            student.restart()
-            seen = self.search(student, draws) if seen is None else seen
-            return replace(self.explain(student, seen), pictures=drawn)
+        with self.student(program, draws, seconds) as student:
+            found = self.gather(student, draws, seen)
+        return replace(found, seconds=student.seconds_used)
 
     def _own_pictures(self, student: Student, draws: Draws) -> list[Picture]:
         tasks = [task for task in self.problem.tasks if task.name in self.functions]

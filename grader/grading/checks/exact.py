@@ -15,8 +15,6 @@ from grader.grading.task import Group, Parts, Task, drawn_by
 from grader.sandbox.student import Reply, Student
 from grader.theory.rng import Rng
 
-_DRAWS_FOR_A_LEGAL_CASE = 200
-
 
 class GroupsCheck(ProblemCheck):
     """Each group is an equal share of the credit, earned if every case in it is right."""
@@ -59,12 +57,7 @@ class GroupsCheck(ProblemCheck):
 
     def cases(self, task: Task, group: Group, draws: Draws) -> Iterator[Case]:
         def draw(index: int, rng: Rng) -> Parts:
-            sizes = self.sizes.replace(case=index)
-            for _ in range(_DRAWS_FOR_A_LEGAL_CASE):
-                parts = group.draw(rng, sizes)
-                if not task.legal or task.legal(*parts):
-                    return parts
-            raise AuthorError(f"{task.name}: the cases of {group.name} are hardly ever legal.")
+            return task.draw(group, rng, self.sizes.replace(case=index))
 
         def redraw(address: Address) -> Parts:
             return draw(address[-1], draws.start(address)[0])

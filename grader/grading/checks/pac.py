@@ -24,18 +24,15 @@ from grader.grading.record import (
     Picture,
     ScenarioResult,
 )
-from grader.grading.task import Scenario, Task, Trial, drawn_by
+from grader.grading.task import SLACK, Scenario, Task, Trial, drawn_by
 from grader.sandbox.messages import Failure
 from grader.sandbox.student import Answerer, Student
 from grader.theory.rng import Rng
 from grader.verdict.sequential import Plan, success_interval
 
-SLACK = 1e-12
-"""An error within this of ε is a success."""
-
 _TRIALS_SEARCHED = 32
 
-_shared_plan = lru_cache(maxsize=256)(Plan)
+shared_plan = lru_cache(maxsize=256)(Plan)
 
 
 class Attempt(NamedTuple):
@@ -60,9 +57,9 @@ class ScenarioRun:
         self._first = self._draw(0)
         self.tolerance = self._first[1].tolerance
         self.error_limit = self.sizes.eps + self.tolerance / 2 + SLACK
-        self.plan = _shared_plan(
+        self.plan = shared_plan(
             self.sizes.delta,
-            check.pac_checks * len(check.scenarios),
+            check.sharing * len(check.scenarios),
             check.factor,
             MISJUDGED_PER_DELTA * self.sizes.delta if self.tolerance else 0.0,
         )
@@ -118,6 +115,7 @@ class ScenarioRun:
             examples=self.sizes.m,
             oracle=self._first[0].has_oracle,
             tolerance=self.tolerance,
+            excess=self._scenario.bound.excess,
         )
 
     def decide(self, student: Answerer) -> tuple[ScenarioResult, Observation | None]:
@@ -155,24 +153,30 @@ class ScenarioRun:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PacCheck(ProblemCheck):
-    """Does it meet (ε, δ)? All the credit if every scenario earns it, and none otherwise.
+class StatisticalCheck(ProblemCheck):
+    """A check that applies the sequential test.
 
-    `pac_checks` is the number of checks among which the chance of an unfair loss is divided.
+    `sharing` is the number of such checks among which the chance of an unfair loss is divided.
     """
 
-    kind = "pac"
     factor: float = 1.5
-    pac_checks: int = 1
+    sharing: int = 1
+
+    @property
+    def settings(self) -> dict[str, object]:
+        return super().settings | {"factor": self.factor, "sharing": self.sharing}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacCheck(StatisticalCheck):
+    """Does it meet (ε, δ) in its scenarios? All the credit if every one earns it, or else none."""
+
+    kind = "pac"
     leaderboard: bool = False
 
     @property
     def scenarios(self) -> list[tuple[Task, Scenario]]:
         return [(task, scenario) for task in self.problem.tasks for scenario in task.scenarios]
-
-    @property
-    def settings(self) -> dict[str, object]:
-        return super().settings | {"factor": self.factor, "pac_checks": self.pac_checks}
 
     def judge(self, student: Answerer, draws: Draws) -> tuple[Outcome, list[Observation]]:
         results: list[ScenarioResult] = []

@@ -1,12 +1,13 @@
 """Lays out a failing case as small tables, with its transcript and lines that reproduce it."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from grader.grading import answers
-from grader.grading.cases import Case, Observation
+from grader.grading.cases import Observation
 from grader.grading.evidence.axes import Axes
 from grader.grading.record import Example, Table
 from grader.sandbox.lending import Callback, Oracle
@@ -31,7 +32,7 @@ def describe(seen: Observation, earlier: Observation | None = None) -> Example:
     told = replays and not (case.task.returns_predictor and case.script.reusable)
     return Example(
         function=case.task.name,
-        tables=_tables(case),
+        tables=tables(zip(case.task.parameters, case.arguments, strict=False)),
         shape=Axes(case.task.axes).lengths(case.parts),
         returned=None if seen.reply.failure or case.task.play else answers.show(seen.reply.value),
         failure=seen.failure,
@@ -42,11 +43,11 @@ def describe(seen: Observation, earlier: Observation | None = None) -> Example:
     )
 
 
-def _tables(case: Case) -> list[Table]:
+def tables(arguments: Iterable[tuple[str, Any]]) -> list[Table]:
     """The labels share a table with the points before them. Other arrays stand alone."""
     blocks: list[list[tuple[str, Any]]] = []
     scalars = []
-    for name, value in zip(case.task.parameters, case.arguments, strict=False):
+    for name, value in arguments:
         if isinstance(value, Oracle | Callback) or not (value is None or data_type(value)):
             continue  # The transcript shows what it gave.
         if not (isinstance(value, np.ndarray) and value.ndim in (1, 2)):
@@ -55,13 +56,13 @@ def _tables(case: Case) -> list[Table]:
             blocks[-1].append((name, value))
         else:
             blocks.append([(name, value)])
-    tables = [_table(block) for block in blocks]
+    made = [table(block) for block in blocks]
     if scalars:
-        tables.append(Table([name for name, _ in scalars], [[text for _, text in scalars]]))
-    return tables
+        made.append(Table([name for name, _ in scalars], [[text for _, text in scalars]]))
+    return made
 
 
-def _table(arrays: list[tuple[str, Any]]) -> Table:
+def table(arrays: list[tuple[str, Any]]) -> Table:
     length = len(arrays[0][1])
     starts = np.arange(length)
     if length > _MAX_ROWS:  # Equal rows share a line, so that the odd one out can be seen.
@@ -88,4 +89,6 @@ def _table(arrays: list[tuple[str, Any]]) -> Table:
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, np.str_):  # Written out already.
+        return str(value)
     return answers.show(value.item() if isinstance(value, np.generic) else value)

@@ -15,7 +15,7 @@ from grader.sandbox.student import Student
 from grader.theory.bounds import Sizes
 
 _EARLIER_CALLS_TRIED = 8
-_TOO_COSTLY_TO_REPEAT = ("timeout", "blocked", "memory", "flood", "disk")
+TOO_COSTLY_TO_REPEAT = ("timeout", "blocked", "memory", "flood", "disk")
 
 
 def as_it_is(seen: list[Observation]) -> Evidence:
@@ -29,7 +29,7 @@ def as_it_is(seen: list[Observation]) -> Evidence:
 def in_depth(student: Student, seen: list[Observation]) -> Evidence:
     """The smallest failure, shrunk, and a hint that further calls have borne out."""
     first = _smallest_failure(seen)
-    if not (first and first.failure) or first.failure.kind in _TOO_COSTLY_TO_REPEAT:
+    if not (first and first.failure) or first.failure.kind in TOO_COSTLY_TO_REPEAT:
         return as_it_is(seen)
     if not _afresh(student, first).failure:
         return _explain_state(student, seen, first)
@@ -43,11 +43,11 @@ def in_depth(student: Student, seen: list[Observation]) -> Evidence:
 
 
 def _smallest_failure(seen: list[Observation]) -> Observation | None:
-    failed = (each for each in seen if each.failure and _tells_something(each.failure))
+    failed = (each for each in seen if each.failure and tells_something(each.failure))
     return min(failed, key=lambda each: each.size, default=None)
 
 
-def _tells_something(failure: Failure) -> bool:
+def tells_something(failure: Failure) -> bool:
     # Without a detail it was the budget that ran out, and no one input is to blame.
     if failure.kind in ("timeout", "blocked"):
         return bool(failure.detail)

@@ -1,6 +1,6 @@
 """Makes a failing case as small and plain as it can, within a fixed amount of work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,11 @@ _PLAIN_VALUES_UP_TO = 60
 def shrink(student: Student, failing: Observation) -> Observation:
     assert failing.failure
     task, kind = failing.case.task, failing.failure.kind
-    axes = Axes(task.axes)
     best, calls, size = failing, _CALLS, _BYTES
 
-    def improves(parts: Parts | None) -> bool:
+    def improves(parts: Parts) -> bool:
         nonlocal best, calls, size
-        if parts is None or min(calls, size) <= 0 or (task.legal and not task.legal(*parts)):
+        if min(calls, size) <= 0 or (task.legal and not task.legal(*parts)):
             return False
         case = best.case.with_parts(parts)
         seen = observe(student, case)
@@ -38,25 +37,39 @@ def shrink(student: Student, failing: Observation) -> Observation:
             best = seen
         return found == kind
 
+    simplify(Axes(task.axes), best.case.parts, improves, lambda: min(calls, size) > 0)
+    return best
+
+
+def simplify(
+    axes: Axes, parts: Parts, accepts: Callable[[Parts], bool], has_work: Callable[[], bool]
+) -> None:
+    """Offers ever smaller and plainer parts, going on from each that is accepted."""
+
+    def improves(offered: Parts | None) -> bool:
+        nonlocal parts
+        if offered is None or not accepts(offered):
+            return False
+        parts = offered
+        return True
+
     before = None
-    while best is not before:
-        before = best
-        for axis, length in axes.lengths(best.case.parts).items():
+    while parts is not before:
+        before = parts
+        for axis, length in axes.lengths(parts).items():
             chunk = (length + 1) // 2
-            while chunk and min(calls, size) > 0:
+            while chunk and has_work():
                 start = 0
-                while start < (length := axes.lengths(best.case.parts)[axis]):
+                while start < (length := axes.lengths(parts)[axis]):
                     kept = np.ones(length, bool)
                     kept[start : start + chunk] = False
-                    if not improves(axes.keep(best.case.parts, axis, kept)):
+                    if not improves(axes.keep(parts, axis, kept)):
                         start += chunk
                 chunk //= 2
         for i, layout in enumerate(axes.layouts):
-            part = best.case.parts[i]
-            if layout.dimensions and np.size(part) <= _PLAIN_VALUES_UP_TO:
-                for index in np.ndindex(np.shape(part)):
-                    any(map(improves, _plainer(best.case.parts, i, index)))
-    return best
+            if layout.dimensions and np.size(parts[i]) <= _PLAIN_VALUES_UP_TO:
+                for index in np.ndindex(np.shape(parts[i])):
+                    any(map(improves, _plainer(parts, i, index)))
 
 
 def _plainer(parts: Parts, i: int, index: tuple[int, ...]) -> Iterator[Parts]:
