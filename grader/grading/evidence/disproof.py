@@ -35,24 +35,30 @@ _MOST_ENTRIES_WRITTEN = 2500
 
 
 def explain(student: Student, trials: Trials, finding: Finding) -> Evidence:
-    """What is shown has been confirmed again, in a process that has seen no other world."""
+    """The world is confirmed again in a process that has seen no other, as the lines would be."""
     failure = finding.attempts[-1].observation.failure
     if failure and not tells_something(failure):
         return Evidence()
     hint = hints.from_failure(failure) if failure else None
     if failure and failure.kind in TOO_COSTLY_TO_REPEAT:
         return Evidence(describe(finding, trials), hint)
-    student.restart()
     shrunk = _Shrinker(trials, finding).shrink()
-    for world in dict.fromkeys([shrunk, finding.world]):
+    simplest = _again(trials, shrunk, finding) or finding
+    for world in dict.fromkeys([simplest.world, finding.world]):
         student.restart()
-        if (again := trials.test(world)) and _ending(again.attempts) == _ending(finding.attempts):
-            return Evidence(describe(again, trials), hint)
+        if fresh := _again(trials, world, finding):
+            return Evidence(describe(fresh, trials), hint)
+    shown = describe(simplest, trials)
     # A world that failed nearly every time does not pass by chance.
-    nearly_always = len(finding.failures) >= 0.8 * len(finding.attempts)
-    if nearly_always and not failure and not student.out_of_time:
-        return Evidence(replace(describe(finding, trials), after_other_call=True), hints.STATE)
-    return Evidence(describe(finding, trials), hint)
+    nearly_always = len(simplest.failures) >= 0.8 * len(simplest.attempts) > 1
+    if nearly_always and not student.out_of_time:
+        return Evidence(replace(shown, after_other_call=True), hints.STATE)
+    return Evidence(shown, hint)
+
+
+def _again(trials: Trials, world: LegalWorld, like: Finding) -> Finding | None:
+    found = trials.test(world)
+    return found if found and _ending(found.attempts) == _ending(like.attempts) else None
 
 
 def _ending(attempts: list[Attempt]) -> str | None:
