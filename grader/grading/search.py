@@ -36,7 +36,8 @@ _CALL_WORK = 300
 _DRAW_WORK = 10
 _PHASE_WORK = 700_000
 """For the further probes, the climbs and the heats, each. A unit is one entry of an array."""
-_CONFIRMATION_WORK = 900_000
+_TEST_WORK = 3_000_000
+"""For all of a search's tests together."""
 
 
 class Finding(NamedTuple):
@@ -112,12 +113,12 @@ class Trials:
                 replies.close()
             yield world, attempt
 
-    def test(self, world: LegalWorld) -> Finding | None:
+    def test(self, world: LegalWorld, work: int = _TEST_WORK) -> Finding | None:
         """The sequential test, on samples that had no part in choosing the world.
 
         It may stop undecided, which can only favour the student.
         """
-        plan, limit = self.plan(world.sizes.delta), self.work + _CONFIRMATION_WORK
+        plan, limit = self.plan(world.sizes.delta), self.work + work
         attempts: list[Attempt] = []
         failures = 0
         while len(attempts) < MOST_TRIALS and self.work < limit:
@@ -136,7 +137,7 @@ class Search:
 
     def __init__(self, task: Task, sizes: Sizes, trials: Trials) -> None:
         self._task, self._sizes, self._trials = task, sizes, trials
-        self._confirmations = 0
+        self._confirmations = self._test_work = 0
         self._limit = 0
         self.worlds = 0
 
@@ -201,8 +202,9 @@ class Search:
             self._confirmations += 1
             lead.tested = True
             before = self._trials.work
-            if finding := self._trials.test(lead.world):
+            if finding := self._trials.test(lead.world, _TEST_WORK - self._test_work):
                 raise _Found(finding)
+            self._test_work += self._trials.work - before
             self._limit += self._trials.work - before
 
     def _climb(self, lead: _Lead) -> list[_Lead]:
