@@ -112,12 +112,15 @@ def undefined(functions: str) -> str:
     )
 
 
-def search(found: SearchResult) -> str:
+def search(found: SearchResult, shown: bool = False) -> str:
+    """Where a disproof is `shown`, it has counts of its own."""
     if not found.failure:
         return (
             f"No disproof in {count(found.worlds, 'distribution')}. That is no proof that there "
             "is none."
         )
+    if found.failure == "wrong" and shown:
+        return "Refuted: it found one, on which too many trials failed to be bad luck."
     if found.failure == "wrong":
         return (
             f"Refuted: on one fixed distribution and target, {found.failures:,} of "

@@ -1,4 +1,4 @@
-"""The worlds that the adversary starts from, each with one trial. They depend on no student."""
+"""The worlds that the adversary starts from, each with one call. They depend on no student."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,27 +7,28 @@ from typing import Any
 import numpy as np
 
 from grader.errors import AuthorError
-from grader.grading.cases import Case
 from grader.grading.draws import Draws
 from grader.grading.task import Group, Scenario, Task, drawn_by
-from grader.grading.worlds import MOST_POINTS, LegalWorld, World, rows_of
-from grader.theory.arrays import Array
+from grader.grading.worlds import MOST_POINTS, Draw, LegalWorld, World, rows_of
 from grader.theory.bounds import Sizes
 from grader.theory.rng import Rng
-
-Probe = tuple[LegalWorld, Case, Array | None]
 
 _CASES_A_SCENARIO = 14
 """With one more from the scenario itself, a third of the trials that certify it at δ = 0.1."""
 
 
-def probes(problem: str, task: Task, sizes: Sizes, draws: Draws, wave: int) -> Iterator[Probe]:
-    """From the task's own worlds, its exact cases and its scenarios. Each wave gives others."""
+def probes(problem: str, task: Task, sizes: Sizes, draws: Draws, wave: int) -> Iterator[Draw]:
+    """From the task's own worlds, its exact cases and its scenarios. Each wave gives others.
+
+    In the first, every other exact case is sent with each point once. That is cheap, and shows up
+    flaws that a long sample hides.
+    """
     for source, number in _sources(task, wave):
         label = f"{source.kind if isinstance(source, Group) else 'pac'} {source.name}"
         for index in range(wave * number, (wave + 1) * number):
             address = problem, "adversary", task.name, label, index
-            if probe := draws.make(address, partial(_build, task, sizes, source, index)):
+            short = label.startswith("exact") and wave == 0 and index % 2 == 0
+            if probe := draws.make(address, partial(_build, task, sizes, source, index, short)):
                 yield probe
 
 
@@ -47,8 +48,8 @@ def _sources(task: Task, wave: int) -> Iterator[tuple[Group | Scenario, int]]:
 
 
 def _build(
-    task: Task, sizes: Sizes, source: Group | Scenario, index: int, rng: Rng, seed: int
-) -> tuple[Probe | None, float]:
+    task: Task, sizes: Sizes, source: Group | Scenario, index: int, short: bool, rng: Rng, seed: int
+) -> tuple[Draw | None, float]:
     if isinstance(source, Group):
         world = _from_case(task, sizes, source, index, rng)
     else:
@@ -56,10 +57,14 @@ def _build(
     if not world:
         return None, 0
     try:
-        case, rows = world.draw(rng, seed, probe=True)
+        draw = (
+            world.sample(np.arange(world.points), seed)
+            if short
+            else world.draw(rng, seed, probe=True)
+        )
     except AuthorError as error:
         raise drawn_by(source.draw, error) from error
-    return (world, case, rows), case.cost_to_keep + 16 * (world.size + world.sizes.m)
+    return draw, draw.case.cost_to_keep + 16 * (world.size + world.sizes.m)
 
 
 def _from_scenario(task: Task, sizes: Sizes, scenario: Scenario, rng: Rng) -> LegalWorld | None:

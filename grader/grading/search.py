@@ -7,16 +7,15 @@ so that the same code gets the same grade. Nothing found here counts until it is
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count, islice
+from itertools import count, islice, tee
 from typing import NamedTuple
 
 import numpy as np
 
-from grader.grading.cases import Case
 from grader.grading.draws import Draws
-from grader.grading.probes import Probe, probes
+from grader.grading.probes import probes
 from grader.grading.task import Task
-from grader.grading.worlds import MOST_POINTS, Attempt, LegalWorld
+from grader.grading.worlds import MOST_POINTS, Attempt, Draw, LegalWorld
 from grader.sandbox.student import Answerer
 from grader.theory.bounds import Sizes
 from grader.theory.rng import Rng
@@ -92,26 +91,21 @@ class Trials:
 
     def run(self, world: LegalWorld, trials: int) -> list[Attempt]:
         """Ends with the first call that gives no usable answer."""
-        drawn = [(world, *world.draw(*self.start(world.task))) for _ in range(trials)]
+        drawn = [world.draw(*self.start(world.task)) for _ in range(trials)]
         return [attempt for _, attempt in self.judged(drawn)]
 
-    def judged(
-        self, drawn: Iterable[Probe], probe: bool = False
-    ) -> Iterator[tuple[LegalWorld, Attempt]]:
-        sent: list[Probe] = []
-
-        def send(each: Probe) -> Case:
-            sent.append(each)
-            return each[1]
-
-        replies = self.student.map(send(each).script for each in drawn)
-        for reply, (world, case, rows) in zip(replies, sent, strict=False):
-            self.work += _CALL_WORK + reply.drawn * (_DRAW_WORK + world.size // world.points)
-            self.work += sum(each.size for each in case.arguments if isinstance(each, np.ndarray))
-            attempt = world.judge(case, rows, reply, probe)
+    def judged(self, draws: Iterable[Draw], probe: bool = False) -> Iterator[tuple[Draw, Attempt]]:
+        sent, awaited = tee(draws)
+        replies = self.student.map(each.case.script for each in sent)
+        for reply, draw in zip(replies, awaited, strict=False):
+            width = draw.world.size // draw.world.points
+            arrays = (each for each in draw.case.arguments if isinstance(each, np.ndarray))
+            self.work += _CALL_WORK + reply.drawn * (_DRAW_WORK + width)
+            self.work += sum(each.size for each in arrays)
+            attempt = draw.judge(reply, probe)
             if attempt.observation.failure:
                 replies.close()
-            yield world, attempt
+            yield draw, attempt
 
     def test(self, world: LegalWorld, work: int = _TEST_WORK) -> Finding | None:
         """The sequential test, on samples that had no part in choosing the world.
@@ -173,12 +167,15 @@ class Search:
         leads = []
         trials = self._trials
         drawn = probes(trials.problem, self._task, self._sizes, trials.draws, wave)
-        for world, attempt in trials.judged(drawn, probe=True):
+        for draw, attempt in trials.judged(drawn, probe=True):
             self.worlds += 1
+            if not draw.is_trial:
+                unjudged = attempt.observation._replace(failure=None)
+                attempt = attempt._replace(observation=unjudged, error=0.0, failed=False)
             if attempt.observation.failure:
-                raise _Found(Finding(world, [attempt]))
+                raise _Found(Finding(draw.world, [attempt]))
             if attempt.suspect:
-                leads.append(_Lead(world, [attempt]))
+                leads.append(_Lead(draw.world, [attempt]))
         failed = [each for each in leads if each.rate]
         for lead in sorted(failed, key=lambda each: each.world.size)[:4]:
             self._follow_if_failing(lead)
@@ -249,7 +246,7 @@ class Search:
 
 def _aimed(world: LegalWorld, hypothesis: object) -> list[LegalWorld]:
     """Weights under which getting the same points wrong again would cost just over ε, or more."""
-    if world.points > MOST_POINTS:
+    if world.points > MOST_POINTS or hypothesis is None:
         return []
     wrong = world.mistakes(hypothesis)
     if wrong.all() or not wrong.any():

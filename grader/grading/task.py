@@ -217,6 +217,7 @@ class Task:
         sizes: Callable[..., dict[str, float]] | None = None,
         bound: Callable[..., Bound] | None = None,
         cases: int | None = None,
+        target: Callable[..., str] | None = None,
         picture: Callable[..., Picture | None] | None = None,
         concepts: "Concepts | None" = None,
         oracle: Callable[..., Parts] | None = None,
@@ -227,7 +228,8 @@ class Task:
         the true or excess error there. It is used if `legal(*parts)`, as `statement` tells
         students. `sizes(*parts)` gives the sizes that the bound needs, and `bound(*arguments)`
         chooses a bound for each world. So many `cases` of the exact check are tried as worlds
-        before there is a lead. `picture` takes what `error` does, and may return None.
+        before there is a lead. For a disproof, `target(*parts)` names the target, and `picture`
+        takes what `error` does and may return None.
 
         A function that draws its own examples needs `concepts` and `worlds` of (X, target), and
         `oracle(rng, sizes, weights, X, target)` to give its arguments. While `sizes.probe` is true
@@ -258,6 +260,7 @@ class Task:
             sizes=sizes,
             bound=bound,
             cases=cases,
+            target=target or adversary.target,
             picture=picture,
             oracle=oracle,
         )

@@ -130,20 +130,23 @@ class LegalWorld:
         counts = np.bincount(owners, self.counts).astype(np.int64)[kept]
         return self.with_parts(rows_of(self.adversary, self.parts, kept), counts) or self
 
-    def draw(self, rng: Rng, seed: int, probe: bool = False) -> tuple[Case, Array | None]:
-        """A trial, and which of the points its sample's rows are."""
-        task, rows = self.task, None
-        if self.adversary.oracle:
-            sizes = self.sizes.replace(probe=probe)
-            arguments = self.adversary.oracle(rng, sizes, self.weights, *self.parts)
-        else:
-            rows = rng.categorical(self.counts, self.sizes.m)
-            arguments = tuple(
-                each.take(rows, axis=0) if i in self.adversary.row_arguments else each
-                for i, each in enumerate(self.arguments)
-            )
-        queries = self.arguments[0] if task.returns_predictor else None
-        return Case(task, (), arguments, seed, task.script(arguments, seed, queries)), rows
+    def draw(self, rng: Rng, seed: int, probe: bool = False) -> "Draw":
+        if not self.adversary.oracle:
+            return self.sample(rng.categorical(self.counts, self.sizes.m), seed)
+        sizes = self.sizes.replace(probe=probe)
+        arguments = self.adversary.oracle(rng, sizes, self.weights, *self.parts)
+        return Draw(self, self._case(arguments, seed), None)
+
+    def sample(self, rows: Array, seed: int) -> "Draw":
+        arguments = tuple(
+            each.take(rows, axis=0) if i in self.adversary.row_arguments else each
+            for i, each in enumerate(self.arguments)
+        )
+        return Draw(self, self._case(arguments, seed), rows)
+
+    def _case(self, arguments: Parts, seed: int) -> Case:
+        queries = self.arguments[0] if self.task.returns_predictor else None
+        return Case(self.task, (), arguments, seed, self.task.script(arguments, seed, queries))
 
     def error(self, hypothesis: Any, weights: Array | None = None) -> float:
         weights = self.weights if weights is None else weights
@@ -156,25 +159,39 @@ class LegalWorld:
         """The points at which it would do worse than the best, were they the only one."""
         return np.array([self.error(hypothesis, each) > 1e-9 for each in np.eye(self.points)])
 
-    def judge(self, case: Case, rows: Array | None, reply: Reply, probe: bool = False) -> Attempt:
+
+class Draw(NamedTuple):
+    """A call to make in a world. `rows` says which point each example of its sample is."""
+
+    world: LegalWorld
+    case: Case
+    rows: Array | None
+
+    @property
+    def is_trial(self) -> bool:
+        """Only a sample of the theorem's size can count against a learner."""
+        return self.rows is None or len(self.rows) == self.world.sizes.m
+
+    def judge(self, reply: Reply, probe: bool = False) -> Attempt:
         """The theorem covers an answer that `verify` accepts, so a `probe` takes it as perfect."""
-        task = self.task
+        world, case, rows = self
+        task = world.task
         if reply.failure:
             return Attempt(Observation(case, reply, reply.failure))
         suspect = False
         try:
             hypothesis = on_sample = task.read(reply.value, *case.arguments)
             if task.returns_predictor:
-                on_sample = answers.integers(hypothesis, 0, 1, self.points)[rows].tolist()
+                on_sample = answers.integers(hypothesis, 0, 1, world.points)[rows].tolist()
             try:
                 if task.verify:
                     task.verify(on_sample, *case.arguments)
             except Wrong:
                 suspect = True
-            error = self.error(hypothesis) if suspect or not (probe and task.verify) else 0.0
+            error = world.error(hypothesis) if suspect or not (probe and task.verify) else 0.0
         except (Invalid, Wrong) as invalid:
             return Attempt(Observation(case, reply, Failure("invalid", str(invalid))))
-        failed = error > self.sizes.eps + SLACK
+        failed = error > world.sizes.eps + SLACK
         return Attempt(Observation(case, reply, None), hypothesis, error, failed, suspect or failed)
 
 
