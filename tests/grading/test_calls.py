@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import SECRET, pacgrade, run, submission
+from support import graded as graded_shipped
 
 from grader import assert_pac
 from grader.course.load import load_assignment
@@ -178,6 +179,20 @@ def test_objects_are_released_when_their_trial_ends(graded):
         assert Halving.alive == 1
 """
     assert graded(changed("    def __init__(self, H):\n", counting), "halving").passed
+
+
+def test_an_oracles_examples_are_freed_with_its_trial(sandbox):
+    source = """
+        import gc, weakref
+        gc.disable()
+        earlier = [lambda: None]
+        def learn_from_oracle(oracle, n, eps, delta):
+            assert earlier[-1]() is None
+            earlier.append(weakref.ref(oracle))
+            return []
+    """
+    (check,) = graded_shipped(sandbox, source, "oracle", kinds={"exact"}).checks
+    assert check.outcome.failure_kinds == {"wrong"}
 
 
 def test_a_predictor_may_label_as_many_points_as_it_is_asked_to(sandbox):

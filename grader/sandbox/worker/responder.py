@@ -42,12 +42,15 @@ class Responder:
         self._numbers = count(len(self._always))
         self._fewest_draws: dict[bytes, int] = {}
         self._call = Call(SOLUTION, "", [], {})
+        self._lent: dict[int, Any] = {}
         self._release()
 
     def _release(self) -> None:
+        # Loans refer back to this dict, so an oracle's examples would wait for a collection.
+        self._lent.clear()
         self._objects: dict[int, Any] = dict(self._always)
         self._references: dict[int, list[Any]] = {}
-        self._lent: dict[int, Any] = {}
+        self._lent = {}
         self._new_oracles: list[Oracle] = []
 
     def answer(self, call: Call) -> bytes:
