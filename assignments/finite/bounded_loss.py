@@ -218,6 +218,28 @@ def extremes(rng: Rng, s: Sizes) -> Sample:
     return H, loss, X, y
 
 
+def _excess_loss(row: int, weights: Array, H: Array, loss: Array, X: Array, y: Array) -> float:
+    losses = (loss - loss.min())[H[:, X], y] @ weights
+    return float(losses[row] - losses.min())
+
+
+erm_with_loss.adversary(
+    "A world has any weights on any labelled points, up to 64 hypotheses, and losses in [A, A + B] "
+    "with |A| at most 2²⁰ and B from ½ to 2. The sample size is the theorem's for that |H| and B.",
+    error=_excess_loss,
+    legal=lambda H, loss, X, y: len(H) <= 64 and np.ptp(loss) <= 2 and abs(loss.min()) <= 2**20,
+    sizes=lambda H, loss, X, y: {"hypotheses": len(H), "loss_range": max(np.ptp(loss), 0.5)},
+    cases=45,
+)
+
+
+@erm_with_loss.worlds(4)
+def far_offsets(rng: Rng, s: Sizes) -> Sample:
+    """Losses differ by ½ at either end of their range, and the first or last hypothesis is best."""
+    loss = (-1) ** s.case * (2**20 - 1) + (1 - np.eye(2)) / 2
+    return np.array([[0], [1]]), loss, np.array([0]), np.array([s.case // 2])
+
+
 def _right_under(clues: Clues, change: Any) -> bool:
     return clues.right_for(lambda H, loss, X, y: (H, change(loss), X, y))
 

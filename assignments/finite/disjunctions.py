@@ -35,10 +35,15 @@ def error(literals: Array, target: Array, distribution: Product) -> float:
     return all_false(literals) + all_false(target) - 2 * all_false(literals | target)
 
 
+def names(literals: Array) -> list[str]:
+    return [f"{'¬' if negated else ''}x{i + 1}" for i, negated in np.argwhere(literals)]
+
+
 DISJUNCTIONS = Concepts(
     label=label,
     read=lambda answer, X, y: read_literals(answer, X.shape[1]),
     error=error,
+    show=lambda literals: " ∨ ".join(names(literals)) or "always false",
     axes=("rows variables", "variables"),
 )
 # ELIM may also return "every literal", but that adds no hypothesis which could be ε-bad more

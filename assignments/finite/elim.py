@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from grader import Array, Clues, Problem, Rng, Sizes, Wrong
+from grader import Array, Clues, Problem, Rng, Sizes, World, Wrong
 
+from .bit_worlds import WIDEST, add_adversary
 from .disjunctions import BOUND, DISJUNCTIONS, SCENARIOS, random_target, satisfying
 
 problem = Problem("Disjunctions by elimination", n=20)
@@ -106,6 +107,25 @@ def extremes(rng: Rng, s: Sizes) -> tuple[Array, Array]:
 def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """200 variables and 600 rows: there are 3²⁰⁰ disjunctions."""
     return _sample(rng, 600, 200, 30)
+
+
+add_adversary(elim)
+
+
+@elim.worlds(1)
+def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """A few points, with more variables than a 64-bit number has bits."""
+    X, target = rng.bits((3, WIDEST)), random_target(rng, WIDEST, 0)
+    X[:, [0, -1]], X[:, [1, -2]], X[:, -3] = 1, 0, (1, 0, 0)
+    target[-3, 0] = 1
+    return X, target
+
+
+@elim.worlds(2)
+def counts_past_a_byte(rng: Rng, s: Sizes) -> World:
+    """Every literal is true on about 512 of the 529 examples, or on the rest."""
+    X = rng.uniform(size=(62, 46)).argsort(axis=0, kind="stable") >= 2
+    return World((X ^ rng.bits(46), random_target(rng, 46, 0)), np.ones(62))
 
 
 @elim.hint

@@ -194,6 +194,45 @@ def large(rng: Rng, s: Sizes) -> Sample:
     return _random(rng, 1000, 100, 1000)
 
 
+def _excess(row: int, weights: Array, H: Array, X: Array, y: Array) -> float:
+    errors = (H[:, X] != y) @ weights
+    return float(errors[row] - errors.min())
+
+
+def _is_noiseless(H: Array, X: Array, y: Array) -> bool:
+    return bool(_mistakes(H, X, y).min() == 0)
+
+
+erm.adversary(
+    "A world has any weights on any labelled points. If some hypothesis is right on all of them, "
+    "there are up to 300 hypotheses and the sample has the realizable size. Otherwise there are up "
+    "to 64, and it has the agnostic size.",
+    error=_excess,
+    legal=lambda H, X, y: len(H) <= 64 or (len(H) <= 300 and _is_noiseless(H, X, y)),
+    sizes=lambda H, X, y: {"hypotheses": len(H)},
+    bound=lambda H, X, y: REALIZABLE if _is_noiseless(H, X, y) else AGNOSTIC,
+    target=lambda *sample: (
+        f"hypothesis {_mistakes(*sample).argmin()}" if _is_noiseless(*sample) else ""
+    ),
+    cases=45,
+)
+
+
+@erm.worlds(4)
+def all_wrong_or_all_right(rng: Rng, s: Sizes) -> Sample:
+    """Two hypotheses are both always wrong or both always right, on either label."""
+    label = s.case % 2
+    return np.full((2, 2), label ^ s.case // 2), np.arange(2), np.full(2, label)
+
+
+@erm.worlds(2)
+def many_hypotheses(rng: Rng, s: Sizes) -> Sample:
+    """Of 300 hypotheses only the first, or only the last, is right on two points."""
+    H = np.eye(2, dtype=np.int64)[rng.bits(300)]
+    H[-s.case] = 1
+    return H, np.arange(2), np.ones(2, dtype=np.int64)
+
+
 def _distinct(H: Array, X: Array, y: Array) -> Sample:
     pairs = np.unique(2 * X + y)
     return H, pairs // 2, pairs % 2

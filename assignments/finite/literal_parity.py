@@ -13,6 +13,8 @@ import numpy as np
 from grader import Array, Clues, Concepts, Problem, Rng, Sizes, answers, bounds
 
 from . import parities
+from .bit_worlds import add_adversary
+from .disjunctions import names
 from .parity import not_reduced, too_wide
 
 problem = Problem("Parities of literals", n=12)
@@ -49,7 +51,11 @@ def _read(answer: Any, X: Array, y: Array) -> Array:
 
 
 LITERAL_PARITIES = Concepts(
-    label=label, read=_read, error=error, axes=("rows variables", "variables")
+    label=label,
+    read=_read,
+    error=error,
+    axes=("rows variables", "variables"),
+    show=lambda literals: " ⊕ ".join(names(literals)) or "always 0",
 )
 
 
@@ -90,6 +96,8 @@ for cases, count in parities.CASES:
 for cases, count in parities.EDGE_CASES:
     learn_literal_parity.cases(2 * count)(_with_each_constant(cases, count))
 learn_literal_parity.efficiency()(_with_constant(parities.large))
+add_adversary(learn_literal_parity)
+learn_literal_parity.worlds(1)(_with_constant(parities.many_variables))
 
 
 @learn_literal_parity.cases(20)

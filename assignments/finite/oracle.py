@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from grader import Array, Clues, Oracle, Problem, Rng, Sizes, Trial, Wrong
+from grader import Array, Clues, Oracle, Problem, Rng, Sizes, Trial, World, Wrong
 
 from . import disjunctions
+from .bit_worlds import variables
 from .disjunctions import BOUND, Product, random_target, read_literals
 
 problem = Problem("Disjunctions from an oracle", n=20, cap_factor=20)
@@ -201,6 +202,72 @@ def wide(rng: Rng, s: Sizes) -> Arguments:
     s = s.replace(n=170, eps=0.45, delta=_SURE)
     weights = np.full(s.n, 2 * s.eps / s.n)
     return _arguments(rng, s, _neighbours(rng, weights, np.zeros(s.n, dtype=np.int64)))
+
+
+_LEAST_CAP_IN_A_WORLD = 5000
+
+
+class _Withheld(Examples):
+    """Of two points, the first comes `wait` times and the second from then on."""
+
+    def __call__(self, start: int, stop: int) -> tuple[Array, Array]:
+        X = self.distribution.p[(np.arange(start, stop) >= self.wait).astype(int)].astype(np.int64)
+        return X, disjunctions.label(self.target, X)
+
+
+def _oracle_of(rng: Rng, s: Sizes, weights: Array, X: Array, target: Array) -> Arguments:
+    """A probe holds a rare point back for as long as happens 1.5δ of the time. A learner that has
+    stopped by then fails too often, which a fair oracle takes hundreds of calls to show."""
+    oracle = _arguments(rng, s, (Product(X, weights), target))[0]
+    examples = _behind(oracle)
+    if s.probe and len(X) == 2 and weights[0] > weights[1]:
+        wait = int(round(math.log(1.5 * s.delta) / math.log(weights[0]), 6))
+        examples = _Withheld(examples.key, examples.distribution, target, max(wait, 1))
+    return Oracle(examples, max(oracle.cap, _LEAST_CAP_IN_A_WORLD)), s.n, s.eps, s.delta
+
+
+learn_from_oracle.adversary(
+    "A world has any target and any distribution, on up to 100 variables, with δ from 0.001, "
+    "for which the theorem asks for at most 5,000 examples. "
+    f"The cap on examples is never under {_LEAST_CAP_IN_A_WORLD:,} there.",
+    sizes=variables,
+    concepts=disjunctions.DISJUNCTIONS,
+    oracle=_oracle_of,
+)
+
+
+def _world(drawn: tuple[Product, Array], eps: float, delta: float) -> World:
+    distribution, target = drawn
+    parts = distribution.p.astype(np.int64), target
+    return World(parts, distribution.weights, {"eps": eps, "delta": delta})
+
+
+@learn_from_oracle.worlds(12)
+def any_few_points(rng: Rng, s: Sizes) -> World:
+    """One to four points, which often share a label."""
+    n = rng.integers(1, 5)
+    parts = rng.bits((1 + s.case % 4, n)), random_target(rng, n, s.case % 3)
+    return World(parts, np.ones(len(parts[0])), {"eps": 0.2, "delta": 0.01})
+
+
+@learn_from_oracle.worlds(8)
+def one_rare_point(rng: Rng, s: Sizes) -> World:
+    """A point of either label weighs just over ε, at both ends of the ranges of ε and δ."""
+    eps, delta = ((0.45, 0.3), (0.05, 0.25), (0.005, 0.05), (0.05, 0.001))[s.case // 2]
+    return _world(_neighbours(rng, np.array([1.02 * eps]), np.array([s.case % 2])), eps, delta)
+
+
+@learn_from_oracle.worlds(6)
+def several_rare_points(rng: Rng, s: Sizes) -> World:
+    """Each of 3, 20 or 100 variables has a rare point of its own."""
+    s = s.replace(n=(3, 20, 100)[s.case // 2], eps=(0.05, 0.2, 0.3)[s.case // 2], delta=0.05)
+    return _world(rare_points(rng, s, s.case % 2), s.eps, s.delta)
+
+
+@learn_from_oracle.worlds(2)
+def longest_sample(rng: Rng, s: Sizes) -> World:
+    """Each of 20 points turns up less than once in a thousand examples. ε allows missing five."""
+    return _world(_neighbours(rng, np.full(20, 0.00085), np.zeros(20, dtype=np.int64)), 0.005, 0.3)
 
 
 @learn_from_oracle.hint

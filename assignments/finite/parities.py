@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader import Array, Concepts, Rng, Sizes, answers, distributions
+from grader import Array, Concepts, Rng, Sizes, World, answers, distributions
 
 from .rows import early_row
 
@@ -22,6 +22,7 @@ PARITIES = Concepts(
     label=label,
     read=lambda answer, X, y: answers.integers(answer, 0, 1, X.shape[1]),
     error=error,
+    show=lambda bits: " ⊕ ".join(f"x{i + 1}" for i in np.flatnonzero(bits)) or "always 0",
     axes=("rows variables", "variables"),
 )
 
@@ -128,3 +129,17 @@ def large(rng: Rng, s: Sizes) -> tuple[Array, Array]:
 
 CASES = ((few_equations, 30), (dependent_rows, 30), (late_rank, 8), (wide, 8))
 EDGE_CASES = ((extremes, 20), (word_sized, 10), (distinct_rows, 4))
+
+
+def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """A few points that differ only in their first and last variables, over 64 places apart."""
+    X = np.zeros((6, 68), dtype=np.int64)
+    X[:, [0, 1, 2, -3, -2, -1]] = np.eye(6, dtype=np.int64)
+    return X, rng.bits(68) | X[0] | X[-1]
+
+
+def late_pivots(rng: Rng, s: Sizes) -> World:
+    """The first 30 columns are equal, and each of the other 30 has a rare equation to itself."""
+    X = np.zeros((31, 60), dtype=np.int64)
+    X[0, :30], X[1:, 30:] = 1, np.eye(30, dtype=np.int64)
+    return World((X, rng.bits(60) | (1 - X[0])), [400] + [1] * 30)

@@ -6,7 +6,8 @@ import numpy as np
 
 from grader import Array, Clues, Problem, bounds
 
-from .parities import CASES, EDGE_CASES, PARITIES, SCENARIOS, large
+from .bit_worlds import add_adversary
+from .parities import CASES, EDGE_CASES, PARITIES, SCENARIOS, large, late_pivots, many_variables
 
 problem = Problem("Parities", n=20)
 
@@ -26,6 +27,9 @@ for scenario in SCENARIOS:
 for cases, count in CASES + EDGE_CASES:
     learn_parity.cases(count)(cases)
 learn_parity.efficiency()(large)
+add_adversary(learn_parity)
+learn_parity.worlds(1)(many_variables)
+learn_parity.worlds(3)(late_pivots)
 
 
 def _has_free_variable(X: Array, y: Array) -> bool:
