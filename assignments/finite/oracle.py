@@ -244,10 +244,14 @@ def _world(drawn: tuple[Product, Array], eps: float, delta: float) -> World:
 
 @learn_from_oracle.worlds(12)
 def any_few_points(rng: Rng, s: Sizes) -> World:
-    """One to four points, which often share a label."""
+    """One to four points, all labelled 0, all labelled 1, or as they come."""
     n = rng.integers(1, 5)
-    parts = rng.bits((1 + s.case % 4, n)), random_target(rng, n, s.case % 3)
-    return World(parts, np.ones(len(parts[0])), {"eps": 0.2, "delta": 0.01})
+    target = random_target(rng, n, s.case % 3)
+    chances = np.full(n, 0.5)
+    if s.case % 3 == 1:
+        chances = disjunctions.satisfying(target, 1.0, chances)
+    X = rng.coins(chances, (1 + s.case % 4, n))
+    return World((X, target), np.ones(len(X)), {"eps": 0.2, "delta": 0.01})
 
 
 @learn_from_oracle.worlds(8)

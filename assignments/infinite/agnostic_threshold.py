@@ -4,17 +4,19 @@ import math
 
 import numpy as np
 
-from grader import Array, Clues, Line, Problem, Rng, Sizes, Trial, Wrong, bounds
+from grader import Array, Clues, Line, Problem, Rng, Sizes, Trial, World, Wrong, bounds
 
+from .line_worlds import threshold_picture
 from .noisy import Noisy, add_noisy_cases, stretches
 from .thresholds import add_threshold_hints, read, worth_crossing
-from .values import FINEST, ascending, cuts, distinct, lattice, separated
+from .values import FINEST, ascending, crowded, cuts, distinct, lattice, separated, well_apart
 
 problem = Problem("Thresholds under noise")
 
 DKW = bounds.Bound(
     "m = (8/ε²)·ln(2/δ), from the Dvoretzky–Kiefer–Wolfowitz inequality, for any ERM threshold",
     lambda s: 8 / s.eps**2 * math.log(2 / s.delta),
+    excess=True,
 )
 
 
@@ -117,6 +119,40 @@ def large_and_close(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     deciding = 6 * rng.integers(25_000, 50_000) + np.array([2, 4])
     order = rng.permutation(len(steps) + 2)
     return np.append(steps, deciding)[order] / FINEST, order % 2
+
+
+def _excess(theta: float, weights: Array, x: Array, y: Array) -> float:
+    errors = ((x >= np.append(x, [np.inf, theta])[:, None]) != y) @ weights
+    return float(errors[-1] - errors.min())
+
+
+erm_threshold.adversary(
+    "A world has any weights and any noise, on points of [0, 1] at least 2·10⁻⁶ apart.",
+    error=_excess,
+    legal=well_apart,
+    picture=threshold_picture,
+    cases=12,
+)
+
+
+@erm_threshold.worlds(4)
+def at_an_end(rng: Rng, s: Sizes) -> World:
+    """All the weight is on 0, or on 1, where one label is somewhat more common."""
+    label = s.case // 2
+    return World((np.full(2, s.case % 2 * 1.0), np.array([label, 1 - label])), [7, 3])
+
+
+@erm_threshold.worlds(2)
+def many_digits(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """A 0 and a 1 at values that rounding moves down, or up."""
+    return (1 + s.case) / 3 + np.array([-0.1, 0]), np.arange(2)
+
+
+@erm_threshold.worlds(3)
+def side_by_side(rng: Rng, s: Sizes) -> World:
+    """The best threshold lies between two close points, and two outliers tell against it."""
+    x = ascending(crowded(rng, 4))
+    return World((x, np.array([1, 0, 1, 0])), ([1, 8, 8, 1], [2, 5, 8, 1], [1, 8, 5, 2])[s.case])
 
 
 add_threshold_hints(erm_threshold)

@@ -1,10 +1,11 @@
 """Learning a halfspace from points that keep a margin."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from grader import Array, Clues, Problem, Rng, Sizes, Wrong
+from grader import Array, Clues, Mark, Picture, Problem, Rng, Sizes, World, Wrong
 
 from .halfspaces import (
     COUNTING,
@@ -15,6 +16,7 @@ from .halfspaces import (
     STEPS,
     Halfspace,
     as_promised,
+    clear_of,
     cloud,
     mislabelled,
     read,
@@ -136,6 +138,40 @@ def long_sample(rng: Rng, s: Sizes) -> Case:
 def large(rng: Rng, s: Sizes) -> Case:
     """Over 1,000 points with 30 coordinates each: far too many directions to try."""
     return cloud(rng, 2000, 30, 0.4, ROOMY / 2)
+
+
+def _world_picture(halfspace: Halfspace, weights: Array, X: Array, y: Array) -> Picture | None:
+    (a, theta), d = halfspace, X.shape[1]
+    if d > 2:
+        return None
+    plane = np.column_stack([X, weights])[:, :2]
+    marks = [Mark("points", f"label {k}", *plane[y == k].T.tolist()) for k in set(y.tolist())]
+    normal = np.append(a, 0)[:2]
+    if 0 < (length := math.hypot(*normal)) < math.inf and abs(theta) < 2 * length:
+        unit = normal / length
+        ends = unit * (theta / length) + np.outer([-1.5, 1.5], [-unit[1], unit[0]])
+        marks.append(Mark("line", "your boundary", *ends.T.tolist()))
+    return Picture("The points, and your answer", "X[:,0]", "X[:,1]" if d > 1 else "weight", marks)
+
+
+learn_halfspace.adversary(
+    "A world has up to 4 dimensions, and any weights on points of the unit ball that are at least "
+    "1/8 from the target's boundary. The sample size is the theorem's for that d.",
+    error=lambda halfspace, weights, X, y: weights @ mislabelled(halfspace, X, y),
+    legal=lambda X, target: X.shape[1] <= 4 and bool(clear_of(target, X, ROOMY).all()),
+    sizes=lambda X, target: {"d": X.shape[1]},
+    picture=_world_picture,
+    cases=30,
+)
+
+
+@learn_halfspace.worlds(8)
+def on_the_margin(rng: Rng, s: Sizes) -> World:
+    """Two points at the edge of the ball need many updates. One may be rare, or have a crowd far
+    behind it."""
+    X, (a, theta) = _on_an_axis(rng, np.array([64, 48, -64]), 56, 1 + s.case % 2)
+    weights = ([20, 20, 1], [1, 14, 1], [14, 1, 1], [3, 3, 4])[s.case // 2]
+    return World((X, (a, theta) if rng.integers(0, 2) else (-a, -theta)), weights)
 
 
 @learn_halfspace.hint

@@ -65,7 +65,12 @@ def error(halfspace: Halfspace, target: Halfspace, distribution: Finite) -> floa
     return float(distribution.weights @ mislabelled(halfspace, points, label(target, points)))
 
 
-HALFSPACES = Concepts(label=label, read=read, error=error)
+HALFSPACES = Concepts(
+    label=label,
+    read=read,
+    error=error,
+    show=lambda target: f"a = {target[0].tolist()}, θ = {target[1]}",
+)
 
 
 def clear_of(target: Halfspace, X: Array, margin: float) -> Array:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from grader import Array, Clues, Invalid, Problem, Rng, Sizes, Trial, Wrong, answers, bounds
+from grader import Array, Clues, Invalid, Problem, Rng, Sizes, Trial, World, Wrong, answers, bounds
 
 from . import noisy
-from .unions import mistakes, on_grid, random_union, true_error
+from .line_worlds import picture
+from .unions import covers, mistakes, on_grid, random_union, true_error
 from .values import GAP, distinct, separated, smallest_gap
 
 problem = Problem("Unions of intervals", k=2, grid=16)
@@ -163,6 +164,42 @@ def large(rng: Rng, s: Sizes) -> Sample:
     """3,000 rows with 200 different values, and k = 12: there are over 10³⁰ unions."""
     x = distinct(rng, 200)[rng.integers(0, 200, size=3000)]
     return x, rng.bits(len(x)), 12
+
+
+_WORLD_GRID = 16
+
+
+def _excess(intervals: Array, weights: Array, x: Array, y: Array, k: int) -> float:
+    gains = np.bincount((x * _WORLD_GRID).astype(np.int64), weights * (2 * y - 1))
+    return greatest_gain(gains, k) - float(covers(intervals, x) @ (weights * (2 * y - 1)))
+
+
+erm_intervals.adversary(
+    f"A world has any weights and any noise on the grid with G = {_WORLD_GRID}, and k from 1 to 3. "
+    "The sample size is the theorem's for that k.",
+    error=_excess,
+    legal=lambda x, y, k: k <= 3 and x.max() < 1 and not (x * _WORLD_GRID % 1).any(),
+    sizes=lambda x, y, k: {"k": k, "grid": _WORLD_GRID},
+    picture=lambda intervals, weights, x, y, k: picture(intervals, weights, x, y),
+    cases=0,
+)
+
+
+@erm_intervals.worlds(24)
+def any_labels(rng: Rng, s: Sizes) -> Sample:
+    """One to six points of the grid, perhaps at its ends or with both labels."""
+    places = rng.permutation(_WORLD_GRID + 2).clip(1, _WORLD_GRID)[: 1 + s.case % 4] - 1
+    x = places[rng.integers(0, len(places), size=1 + s.case % 6)] / _WORLD_GRID
+    return x, rng.bits(len(x)), 1 + s.case // 8
+
+
+@erm_intervals.worlds(18)
+def alternating(rng: Rng, s: Sizes) -> World:
+    """The labels take turns, and the 0s are lighter, so that it can pay to cover some."""
+    k = 1 + s.case % 3
+    y = np.arange(1, 2 * (k + s.case // 3 % 2) + 2 * (s.case // 12)) % 2
+    x = np.sort(rng.permutation(_WORLD_GRID)[: len(y)]) / _WORLD_GRID
+    return World((x, y, k), rng.integers(2, 6, size=len(y)) + 3 * y)
 
 
 @erm_intervals.hint

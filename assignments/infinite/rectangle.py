@@ -10,7 +10,7 @@ import numpy as np
 from grader import Array, Clues, Mark, Picture, Problem, Rng, Sizes, Wrong, bounds
 
 from .rectangles import EMPTY, RECTANGLES, SCENARIOS, error, error_region, inside, people, read
-from .values import FINEST, GAP, LONG, NEAREST, separated
+from .values import FINEST, GAP, LONG, NEAREST, separated, well_apart
 
 problem = Problem("Rectangles")
 
@@ -148,6 +148,33 @@ def where_it_errs(rng: Rng, s: Sizes, ask: Callable[..., Array]) -> Picture:
     marks += [Mark("points", f"label {label}", *X[y == label].T.tolist()) for label in (1, 0)]
     title = f"Your rectangle from {len(y)} examples has error {error(answer, target, patches):.3f}"
     return Picture(title, "height (m)", "weight (kg)", marks)
+
+
+def _world_picture(rectangle: Array, weights: Array, X: Array, y: Array) -> Picture:
+    marks = [Mark("points", f"label {each}", *X[y == each].T.tolist()) for each in set(y.tolist())]
+    empty = rectangle[0] > rectangle[1] or rectangle[2] > rectangle[3]
+    if not empty:
+        marks.append(Mark("box", "your rectangle", rectangle[:2].tolist(), rectangle[2:].tolist()))
+    title = "Your rectangle is empty" if empty else "The points, and your rectangle"
+    return Picture(title, "X[:,0]", "X[:,1]", marks)
+
+
+learn_rectangle.adversary(
+    "A world has any target, and any weights on points whose coordinates are equal or at least "
+    "2·10⁻⁶ apart.",
+    legal=well_apart,
+    sizes=lambda X, target: {},
+    picture=_world_picture,
+    cases=40,
+)
+learn_rectangle.worlds(1)(no_positives_far_out)
+
+
+@learn_rectangle.worlds(2)
+def in_a_far_corner(rng: Rng, s: Sizes) -> Case:
+    """A positive at one end of the range, and a negative just inside it."""
+    corner = (2.0 * s.case - 1) * FARTHEST
+    return np.array([[corner] * 2, [corner - np.sign(corner) / FINEST] * 2]), np.full(4, corner)
 
 
 @learn_rectangle.hint

@@ -42,7 +42,11 @@ def error(rectangle: Array, target: Array, patches: Patches) -> float:
     return patches.mass(rectangle) + patches.mass(target) - 2 * patches.mass(both)
 
 
-RECTANGLES = Concepts(label=inside, read=read, error=error)
+def _show(rectangle: Array) -> str:
+    return "empty" if rectangle[0] > rectangle[1] else str(tuple(rectangle.tolist()))
+
+
+RECTANGLES = Concepts(label=inside, read=read, error=error, show=_show)
 
 
 def error_region(rectangle: Array, target: Array) -> list[Mark]:

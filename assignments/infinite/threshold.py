@@ -6,8 +6,20 @@ import numpy as np
 
 from grader import Array, Clues, Concepts, Line, Problem, Rng, Sizes, Wrong, bounds
 
+from .line_worlds import threshold_picture
 from .thresholds import add_threshold_hints, read
-from .values import FINEST, LONG, ascending, crowded, cuts, distinct, lattice, packed, separated
+from .values import (
+    FINEST,
+    LONG,
+    ascending,
+    crowded,
+    cuts,
+    distinct,
+    lattice,
+    packed,
+    separated,
+    well_apart,
+)
 
 problem = Problem("Thresholds")
 
@@ -31,7 +43,7 @@ def verify(theta: float, x: Array, y: Array) -> None:
 
 
 @problem.learner(
-    Concepts(label=lambda theta, x: x >= theta, read=read, error=error),
+    Concepts(label=lambda theta, x: x >= theta, read=read, error=error, show="θ = {}".format),
     PROOF_II,
     verify=verify,
     legal=separated,
@@ -125,6 +137,16 @@ def long_sample(rng: Rng, s: Sizes) -> tuple[Array, float]:
 def large(rng: Rng, s: Sizes) -> tuple[Array, float]:
     """150,000 rows: time to sort them, but not to try each against all the others."""
     return _settled_late(rng, 150_000)
+
+
+learn_threshold.adversary(
+    "A world has any target, and any weights on points of [0, 1] at least 2·10⁻⁶ apart.",
+    legal=well_apart,
+    sizes=lambda x, target: {},
+    picture=threshold_picture,
+    cases=36,
+)
+learn_threshold.worlds(12)(one_value)
 
 
 add_threshold_hints(learn_threshold)

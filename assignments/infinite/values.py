@@ -24,6 +24,11 @@ def separated(X: Array, *rest: object) -> bool:
     return all(smallest_gap(column) > GAP for column in np.atleast_2d(X.T))
 
 
+def well_apart(X: Array, *rest: object) -> bool:
+    """Whether a world's different coordinates are at least 1/FINEST apart, up to rounding."""
+    return all(smallest_gap(column) > 0.999 / FINEST for column in np.atleast_2d(X.T))
+
+
 def lattice(rng: Rng, steps: int, m: int) -> Array:
     """m multiples of 1/steps in [0, 1], which may repeat."""
     return rng.integers(0, steps + 1, size=m) / steps

@@ -15,7 +15,7 @@ import numpy as np
 from grader.grading.draws import Draws
 from grader.grading.probes import probes
 from grader.grading.task import Task
-from grader.grading.worlds import MOST_POINTS, Attempt, Draw, LegalWorld
+from grader.grading.worlds import Attempt, Draw, LegalWorld
 from grader.sandbox.student import Answerer
 from grader.theory.bounds import Sizes
 from grader.theory.rng import Rng
@@ -28,6 +28,8 @@ MOST_TRIALS = 2000
 _WAVES = 6
 _LEADS_CLIMBED = 6
 _STEPS = 24
+_OFTEN = 0.6
+_MOST_POINTS_AIMED_AT = 100
 _HEATS = ((32, 12), (8, 48))
 """So many of the best worlds are each given so many trials."""
 
@@ -190,8 +192,13 @@ class Search:
         return lead
 
     def _follow_if_failing(self, lead: _Lead) -> None:
-        """Spares the rest of the search where a world fails most of the time."""
-        if all(lead.rate >= 0.6 and self._extend(lead, n).rate >= 0.6 for n in (4, 10)):
+        """Spares the rest of the search where a world fails far more often than δ."""
+        clear = min(3 * lead.world.sizes.delta, _OFTEN)
+        for trials in (4, 10, 24):
+            if lead.rate < clear or (len(lead.attempts) >= 10 and lead.rate >= _OFTEN):
+                break
+            self._extend(lead, trials)
+        if lead.rate >= clear:
             self._confirm(lead)
 
     def _confirm(self, lead: _Lead) -> None:
@@ -246,7 +253,7 @@ class Search:
 
 def _aimed(world: LegalWorld, hypothesis: object) -> list[LegalWorld]:
     """Weights under which getting the same points wrong again would cost just over ε, or more."""
-    if world.points > MOST_POINTS or hypothesis is None:
+    if world.points > _MOST_POINTS_AIMED_AT or hypothesis is None:
         return []
     wrong = world.mistakes(hypothesis)
     if wrong.all() or not wrong.any():

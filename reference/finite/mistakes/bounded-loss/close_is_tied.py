@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: close-calls
 import math
 

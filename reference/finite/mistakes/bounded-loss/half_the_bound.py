@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: constant-factor
 import math
 

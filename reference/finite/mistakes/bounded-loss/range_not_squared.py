@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: loss-range
 import math
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 def elim(X, y):
     # Updates only after a mistake, but its prediction forgets the negated literals.
     n = X.shape[1]

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: no-negative-examples
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: state
 def elim(X, y, dead=set()):
     for row in X[y == 0].tolist():

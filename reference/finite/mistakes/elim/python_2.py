@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: python-2
 def elim(X, y):
     neg = X[y == 0]

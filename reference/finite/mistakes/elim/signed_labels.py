@@ -1,4 +1,4 @@
-# caught by: pac
+# caught by: pac, adversary
 # hint: signed-labels
 import numpy as np
 

@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: too-wide
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: pac
+# caught by: pac, adversary
 # hint: worst
 def erm(H, X, y):
     return (H[:, X] != y).sum(1).argmax()

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 import numpy as np
 
 

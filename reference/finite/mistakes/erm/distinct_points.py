@@ -1,4 +1,4 @@
-# caught by: pac
+# caught by: pac, adversary
 # hint: repeats-dropped
 import numpy as np
 

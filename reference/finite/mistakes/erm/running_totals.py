@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: state
 from collections import Counter
 errors = Counter()

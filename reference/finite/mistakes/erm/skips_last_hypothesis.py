@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: skipped-hypothesis
 def erm(H, X, y):
     errors = (H[:, X] != y).sum(1)

@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: large-counts
 def erm(H, X, y):
     best, fewest = 0, 9999

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: starting-value
 def erm(H, X, y):
     best, lowest = None, 1.0

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: constant-first
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: constant-guessed
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: no-constant
 import numpy as np
 

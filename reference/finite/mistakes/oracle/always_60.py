@@ -1,4 +1,4 @@
-# caught by: pac
+# caught by: pac, adversary
 # hint: too-few-examples
 import numpy as np
 

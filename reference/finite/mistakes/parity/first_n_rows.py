@@ -1,4 +1,4 @@
-# caught by: pac
+# caught by: pac, adversary
 # hint: first-rows-only
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: too-wide
 import numpy as np
 

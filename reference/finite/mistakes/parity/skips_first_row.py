@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: ignored-rows
 import numpy as np
 

@@ -1,4 +1,5 @@
 # caught by: efficiency
+# passes: adversary
 import numpy as np
 
 

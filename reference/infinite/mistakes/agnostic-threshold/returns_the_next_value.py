@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: one-value-off
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: assumes-realizable
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: sign-of-theta
 import numpy as np
 

@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: stops-early
 import numpy as np
 

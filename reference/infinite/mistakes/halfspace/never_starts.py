@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: zero-score
 import numpy as np
 

@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: stops-early
 def learn_halfspace(X, y):
     a, theta = 0 * X[0], 0.0

@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: limited-steps
 import numpy as np
 

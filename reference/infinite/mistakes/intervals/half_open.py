@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: closed-ends
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: greedy
 import numpy as np
 

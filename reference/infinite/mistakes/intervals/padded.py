@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: padding
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: equal-values
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: at-most-k
 import numpy as np
 

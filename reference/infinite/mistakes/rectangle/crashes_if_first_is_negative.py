@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: first-row
 def learn_rectangle(X, y):
     box = None

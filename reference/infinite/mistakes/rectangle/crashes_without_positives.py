@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: no-positive-examples
 def learn_rectangle(X, y):
     P = X[y == 1]

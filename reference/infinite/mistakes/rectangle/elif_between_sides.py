@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: one-side-at-a-time
 import math
 

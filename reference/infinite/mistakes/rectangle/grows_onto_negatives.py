@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: closed-sides
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: starts-at-zero
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: assumed-range
 FAR = 10**6 - 1
 

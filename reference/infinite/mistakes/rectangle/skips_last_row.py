@@ -1,4 +1,5 @@
 # caught by: exact
+# passes: adversary
 # hint: ignored-rows
 def learn_rectangle(X, y):
     P = X[:-1][y[:-1] == 1]

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: assumed-range
 def learn_rectangle(X, y):
     P = X[y == 1]

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: on-the-threshold
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: positions
 import numpy as np
 

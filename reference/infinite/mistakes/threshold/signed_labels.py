@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: signed-labels
 import numpy as np
 

@@ -1,4 +1,4 @@
-# caught by: exact
+# caught by: exact, adversary
 # hint: constant-classifier
 def learn_threshold(x, y):
     positives = x[y == 1]
