@@ -256,8 +256,8 @@ def any_few_points(rng: Rng, s: Sizes) -> World:
 
 @learn_from_oracle.worlds(8)
 def one_rare_point(rng: Rng, s: Sizes) -> World:
-    """A point of either label weighs just over ε, at both ends of the ranges of ε and δ."""
-    eps, delta = ((0.45, 0.3), (0.05, 0.25), (0.005, 0.05), (0.05, 0.001))[s.case // 2]
+    """A point of either label weighs just over ε, for large and small ε and δ."""
+    eps, delta = ((0.45, 0.3), (0.05, 0.25), (0.008, 0.05), (0.05, 0.001))[s.case // 2]
     return _world(_neighbours(rng, np.array([1.02 * eps]), np.array([s.case % 2])), eps, delta)
 
 

@@ -30,6 +30,7 @@ _LEADS_CLIMBED = 6
 _STEPS = 24
 _OFTEN = 0.6
 _MOST_POINTS_AIMED_AT = 100
+_WRONG_ANSWERS_TO_RACE = 5
 _HEATS = ((32, 12), (8, 48))
 """So many of the best worlds are each given so many trials."""
 
@@ -85,7 +86,7 @@ class Trials:
         self, student: Answerer, draws: Draws, problem: str, plan: Callable[[float], Plan]
     ) -> None:
         self.student, self.draws, self.problem, self.plan = student, draws, problem, plan
-        self.work = 0
+        self.work = self.wrong_answers = 0
         self._numbers = count()
 
     def start(self, task: Task) -> tuple[Rng, int]:
@@ -105,6 +106,7 @@ class Trials:
             self.work += _CALL_WORK + reply.drawn * (_DRAW_WORK + width)
             self.work += sum(each.size for each in arrays)
             attempt = draw.judge(reply, probe)
+            self.wrong_answers += attempt.suspect and draw.is_trial
             if attempt.observation.failure:
                 replies.close()
             yield draw, attempt
@@ -155,8 +157,10 @@ class Search:
         chosen = dict.fromkeys(each for pair in zip(leads, smallest, strict=True) for each in pair)
         self._begin_phase()
         climbed = [each for lead in islice(chosen, _LEADS_CLIMBED) for each in self._climb(lead)]
-        self._begin_phase()
-        self._race(climbed + leads[:_LEADS_CLIMBED])
+        # Code that is hardly ever wrong on a full sample is spared the rest.
+        if self._trials.wrong_answers >= _WRONG_ANSWERS_TO_RACE:
+            self._begin_phase()
+            self._race(climbed + leads[:_LEADS_CLIMBED])
 
     def _begin_phase(self) -> None:
         self._limit = self._trials.work + _PHASE_WORK

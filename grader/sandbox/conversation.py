@@ -35,6 +35,8 @@ from grader.sandbox.worker.wire import (
     serialise,
 )
 
+_SINGLE_DRAWS, _READ_AHEAD = 1000, 16
+"""After so many examples, a request for one brings a sixteenth more, to save round trips."""
 _SECONDS_A_CALLBACK = 4e-5
 _MAX_NESTING = 20
 _MAX_OBJECTS = 100_000
@@ -291,7 +293,9 @@ class Conversation:
         start, stop = self._uses[number], self._uses[number] + count
         if stop > oracle.cap:
             raise Stopped(Failure("greedy", f"The cap here is {oracle.cap:,}."))
-        self._uses[number], self.drawn = stop, self.drawn + count
+        if count == 1 and start >= _SINGLE_DRAWS:
+            stop = min(start + start // _READ_AHEAD, oracle.cap)
+        self._uses[number], self.drawn = stop, self.drawn + stop - start
         return tuple(oracle.examples(start, stop))
 
     def _run(self, loan: Callback, arguments: list[Any], keywords: dict[str, Any]) -> Any:

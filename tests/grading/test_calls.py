@@ -6,17 +6,21 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import SECRET, pacgrade, run, submission
 from support import graded as graded_shipped
 
-from grader import assert_pac
+from grader import Oracle, assert_pac
 from grader.course.load import load_assignment
 from grader.course.locate import Course
 from grader.feedback import html, terminal
 from grader.grading.draws import Draws
 from grader.grading.grade import grade
 from grader.kit import starter
+from grader.sandbox.lending import Lender
+from grader.sandbox.local import LocalStudent
+from grader.sandbox.worker.wire import SOLUTION
 
 COURSE = Course(Path(__file__).with_name("course"))
 CALLS = load_assignment(COURSE, "calls")
@@ -193,6 +197,14 @@ def test_an_oracles_examples_are_freed_with_its_trial(sandbox):
     """
     (check,) = graded_shipped(sandbox, source, "oracle", kinds={"exact"}).checks
     assert check.outcome.failure_kinds == {"wrong"}
+
+
+@pytest.mark.parametrize(("wanted", "counted"), [(1000, 1000), (1001, 1062), (1100, 1100)])
+def test_long_runs_of_single_draws_are_read_ahead_within_the_cap(wanted, counted):
+    oracle = Oracle(lambda start, stop: (np.arange(start, stop), np.zeros(stop - start)), 1100)
+    request = Lender().request(SOLUTION, "f", [oracle], {}, "data", 0)
+    reply = LocalStudent(f=lambda draw: [draw()[0] for _ in range(wanted)]).run(request)
+    assert (reply.value, reply.drawn) == (list(range(wanted)), counted)
 
 
 def test_a_predictor_may_label_as_many_points_as_it_is_asked_to(sandbox):

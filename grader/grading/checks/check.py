@@ -20,7 +20,7 @@ from grader.theory.bounds import Sizes
 
 _CALL_SHARE = 1 / 8
 """One call's share of the budget, so that an endless loop on one input leaves time for others."""
-FEEDBACK_SECONDS = 20.0
+FEEDBACK_SECONDS = 12.0
 """The problems' `public_seconds` all come out of this, for one submission."""
 
 
