@@ -139,7 +139,7 @@ def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
 
 
 def late_pivots(rng: Rng, s: Sizes) -> World:
-    """The first 30 columns are equal, and each of the other 30 has a rare equation to itself."""
-    X = np.zeros((31, 60), dtype=np.int64)
-    X[0, :30], X[1:, 30:] = 1, np.eye(30, dtype=np.int64)
-    return World((X, rng.bits(60) | (1 - X[0])), [400] + [1] * 30)
+    """Three common points have ten equal columns each, and each of the other 30 columns has a rare
+    equation to itself."""
+    X = np.eye(33, dtype=np.int64).repeat([10] * 3 + [1] * 30, axis=1)
+    return World((X, rng.bits(60) | X[3:].sum(axis=0)), [135] * 3 + [1] * 30)

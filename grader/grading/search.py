@@ -5,6 +5,7 @@ done. Only a lead starts the rest, which is counted in calls and array entries, 
 so that the same code gets the same grade. Nothing found here counts until it is confirmed.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice, tee
@@ -21,10 +22,11 @@ from grader.theory.bounds import Sizes
 from grader.theory.rng import Rng
 from grader.verdict.sequential import Plan
 
-CONFIRMATIONS = 4
+CONFIRMATIONS = 5
 """The most worlds that are put to the sequential test. Each has its share of the union bound."""
 MOST_TRIALS = 2000
 
+_BATCH = 10
 _WAVES = 6
 _LEADS_CLIMBED = 6
 _STEPS = 24
@@ -38,8 +40,8 @@ _CALL_WORK = 300
 _DRAW_WORK = 10
 _PHASE_WORK = 700_000
 """For the further probes, the climbs and the heats, each. A unit is one entry of an array."""
-_TEST_WORK = 3_000_000
-"""For all of a search's tests together."""
+_TEST_WORK = 4_500_000
+"""For all of a search's tests together. Each leaves a third of what it finds for the next."""
 
 
 class Finding(NamedTuple):
@@ -114,19 +116,23 @@ class Trials:
     def test(self, world: LegalWorld, work: int = _TEST_WORK) -> Finding | None:
         """The sequential test, on samples that had no part in choosing the world.
 
-        It may stop undecided, which can only favour the student.
+        It stops once `work` looks too little to refute, which can only favour the student.
         """
-        plan, limit = self.plan(world.sizes.delta), self.work + work
+        plan, began = self.plan(world.sizes.delta), self.work
         attempts: list[Attempt] = []
-        failures = 0
-        while len(attempts) < MOST_TRIALS and self.work < limit:
-            for attempt in self.run(world, 10):
+        failures, affordable = 0, MOST_TRIALS
+        while len(attempts) < affordable:
+            for attempt in self.run(world, _BATCH):
                 attempts.append(attempt)
                 failures += attempt.failed
                 if attempt.observation.failure or plan.refutes(len(attempts), failures):
                     return Finding(world, attempts)
                 if plan.certifies(len(attempts), failures):
                     return None
+            affordable = min(MOST_TRIALS, work * len(attempts) // (self.work - began))
+            hopeful = min((failures + math.sqrt(failures) + 2) / len(attempts), 1)
+            if not plan.refutes(affordable, int(hopeful * affordable)):
+                break
         return None
 
 
@@ -210,7 +216,7 @@ class Search:
             self._confirmations += 1
             lead.tested = True
             before = self._trials.work
-            if finding := self._trials.test(lead.world, _TEST_WORK - self._test_work):
+            if finding := self._trials.test(lead.world, (_TEST_WORK - self._test_work) * 2 // 3):
                 raise _Found(finding)
             self._test_work += self._trials.work - before
             self._limit += self._trials.work - before

@@ -231,7 +231,7 @@ def test_every_test_of_a_world_counts_in_the_promise():
     settings = load_settings(COURSE, "finite")
     alone = promises(replace(assignment(), checks=[check]), settings)
     one_world = rates(check.plan(0.1), 0.1, MOST_TRIALS).refuted
-    assert 0 < 4 * one_world == pytest.approx(alone.unfair_loss)
+    assert 0 < 5 * one_world == pytest.approx(alone.unfair_loss)
     assert alone.unfair_loss <= 1e-6 / 16
     assert with_more_problems("finite", 20).unfair_loss <= 1e-6
 
