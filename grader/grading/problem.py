@@ -94,8 +94,9 @@ class Problem:
     def formula(self, value: Formula, *, rounded_up: bool = False) -> Callable[[Stub], Task]:
         """Decorates the stub of a function that returns `value(*arguments)`.
 
-        An int must match exactly, and a float to one part in a million. With `rounded_up`, cases
-        whose value is close to a whole number are drawn again.
+        An int must match exactly, and a float to one part in a million or to 1e-12. With
+        `rounded_up`, the task's `legal` turns away cases whose value is close to a whole number.
+        Widen it to let in those on which floats are exact.
         """
 
         def add(stub: Stub) -> Task:

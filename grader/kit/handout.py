@@ -52,7 +52,9 @@ def render(course: Course, name: str) -> str:
             _Section(
                 problem,
                 assignment.problems[problem].title,
-                render_file(path, vars(checks[0].sizes)),
+                render_file(
+                    path, {"checks": [each.kind for each in checks], **vars(checks[0].sizes)}
+                ),
                 [starter.definition(task) for task in starter.graded_tasks(assignment, problem)],
                 checks,
             )

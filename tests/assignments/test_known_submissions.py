@@ -40,7 +40,9 @@ def test_mistakes_are_caught_and_most_get_their_hint(sandbox, name, problem):
     assert len(known) >= 4
     complaints, unhinted = {}, []
     for each, secret in known:
-        kinds = {"exact", each.caught_by}
+        if "adversary" in assignment(name).problems[problem].kinds:
+            assert "adversary" in each.caught_by + each.passes, each.path
+        kinds = {"exact", *each.caught_by, *each.passes}
         result = graded(sandbox, each.submission, problem, name=name, secret=secret, kinds=kinds)
         if found := expectations.against_mistake(each, result):
             complaints[each.path.name] = found

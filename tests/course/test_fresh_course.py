@@ -79,9 +79,9 @@ def test_validate_prints_the_matrix_and_flags_an_easy_scenario(course):
     edit(course / "assignments/conjunctions/conjunction.py", "1 - 0.7 / s.n", "0.999")
     status, said = command(course, "validate", "conjunctions")
     assert status == 0, said
-    assert re.search(r"solution.py +reference +5/5 +5/5 +ok", said)
-    assert re.search(r"skips_last_row.py +mistake +[0-4]/5 +5/5 +ignored-rows +ok", said)
-    assert re.search(r"starter +0/5 +0/5 +ok", said)
+    assert re.search(r"solution.py +reference +5/5 +3/3 +2/2 +ok", said)
+    assert re.search(r"skips_last_row.py +mistake +[0-4]/5 +3/3 +2/2 +ignored-rows +ok", said)
+    assert re.search(r"starter +0/5 +0/3 +0/2 +ok", said)
     assert re.search(r"46 to \d+ +1 - \S+e-0[89] +0\.\d+ +0\.000\d+", said)
     assert "Worst-case running time" in said
     assert "passes rare-zeros" in said
@@ -106,7 +106,13 @@ def test_validate_prints_the_matrix_and_flags_an_easy_scenario(course):
         ),
         ("reference/lists/solution.py", "rules = []", "rules = oops", r"(?s)reference .* line 2"),
         ("reference/lists/mistakes/decision-list/one_pass.py", "exact", "x", "caught by"),
-        ("assignments/lists/assignment.toml", "5 }", "5 }\ncpu_seconds.pac = 400", "outlast"),
+        (
+            "reference/lists/mistakes/decision-list/one_pass.py",
+            "exact, adversary",
+            "exact\n# passes: adversary",
+            "is meant to pass the adversary check",
+        ),
+        ("assignments/lists/assignment.toml", "2 }", "2 }\ncpu_seconds.pac = 400", "outlast"),
     ],
 )
 def test_an_authors_mistake_is_named_and_stops_the_build(course, file, old, new, expected):

@@ -122,7 +122,7 @@ def test_a_cp1252_pipe_gets_readable_text_without_heavy_imports(flipped_source, 
         encoding="cp1252",
     )
     assert done.returncode == 1
-    assert "at most eps, with probability at least 1 - delta" in done.stdout
+    assert "Does it meet (eps, delta) on average" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr and "\\u" not in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "jinja2" in imported and not imported & {"matplotlib", "rich", "scipy"}

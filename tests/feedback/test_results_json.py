@@ -29,8 +29,9 @@ def test_one_test_a_check(flipped):
     results = gradescope.results(flipped, pictures=False)
     assert [(t["number"], t["tags"], t["max_score"], t["status"]) for t in results["tests"]] == [
         ("1.1", ["elim", "exact"], 10, "failed"),
-        ("1.2", ["elim", "pac"], 10, "failed"),
-        ("1.3", ["elim", "efficiency"], 5, "failed"),
+        ("1.2", ["elim", "pac"], 7, "failed"),
+        ("1.3", ["elim", "adversary"], 3, "failed"),
+        ("1.4", ["elim", "efficiency"], 5, "failed"),
     ]
     assert results["tests"][0]["extra_data"]["hint"] == "flipped"
     assert results["extra_data"]["pacgrade"]["fingerprint"] == flipped.fingerprint

@@ -67,13 +67,9 @@ def test_draws_are_the_same_on_the_oldest_and_the_newest_python_and_numpy(tmp_pa
         assert done.returncode == 0, done.stderr
         digests.append(json.loads(done.stdout))
     assert digests[0] == digests[1] == digests[2]
-    # As 0.1.0 drew them.
-    released = {
-        "finite": "4dc526f09bc1ccf3",
-        "infinite": "d316d43dd6e48b91",
-        "limits": "1b54f1779174fa53",
-    }
-    assert {name: each[:16] for name, each in digests[0].items()} == released
+    # As 0.1.0 drew them: every group and scenario that the shipped problems still have unchanged.
+    released = json.loads((ROOT / "tests/grading/released_draws.json").read_text())
+    assert {key: digests[0][key] for key in released} == released
 
 
 @pytest.mark.parametrize(("points", "score"), [(10 / 3, 3.33), (2.675, 2.68), (0.125, 0.13)])

@@ -14,7 +14,7 @@ def test_more_trials_continue_the_graded_ones(tmp_path):
     options = "--assignment", "finite", "--check", "parity:pac", "--evidence", evidence
     done = pacgrade("appeal", MISTAKE, *options, "--trials", 120)
     assert done.stdout.startswith("STAFF ONLY"), done.stderr
-    assert "parity:pac: 0 / 10" in done.stdout
+    assert "parity:pac: 0 / 7" in done.stdout
     lines = [json.loads(line) for line in evidence.read_text().splitlines()]
     refuted = re.findall(r"(\S+): refuted, (\d+) trials, (\d+) failures", done.stdout)
     assert refuted
@@ -31,4 +31,7 @@ def test_more_trials_continue_the_graded_ones(tmp_path):
 
 def test_an_unknown_check_lists_the_known():
     done = pacgrade("appeal", MISTAKE, "--assignment", "finite", "--check", "parity:speed")
-    assert (done.returncode, "It has: exact, pac, efficiency." in done.stderr) == (2, True)
+    assert (done.returncode, "It has: exact, pac, adversary, efficiency." in done.stderr) == (
+        2,
+        True,
+    )

@@ -33,7 +33,7 @@ def erm(H, X, y):
 
 def test_an_endless_loop_on_one_kind_of_input_costs_only_its_groups(sandbox):
     source = REFERENCE.replace(
-        "    negatives =", "    X.shape[1] > 64 and sum(range(10**10))\n    negatives =", 1
+        "    negatives =", "    64 < X.shape[1] < 70 and sum(range(10**10))\n    negatives =", 1
     )
     (check,) = graded(sandbox, source, "elim", kinds={"exact"}).checks
     assert [(g.name, g.failure) for g in check.outcome.groups if g.failure] == [("wide", "timeout")]
