@@ -144,14 +144,14 @@ def _world_picture(halfspace: Halfspace, weights: Array, X: Array, y: Array) -> 
     (a, theta), d = halfspace, X.shape[1]
     if d > 2:
         return None
-    plane = np.column_stack([X, weights])[:, :2]
+    plane = np.pad(X, ((0, 0), (0, 2 - d)))
     marks = [Mark("points", f"label {k}", *plane[y == k].T.tolist()) for k in set(y.tolist())]
     normal = np.append(a, 0)[:2]
     if 0 < (length := math.hypot(*normal)) < math.inf and abs(theta) < 2 * length:
         unit = normal / length
         ends = unit * (theta / length) + np.outer([-1.5, 1.5], [-unit[1], unit[0]])
         marks.append(Mark("line", "your boundary", *ends.T.tolist()))
-    return Picture("The points, and your answer", "X[:,0]", "X[:,1]" if d > 1 else "weight", marks)
+    return Picture("The points, and your answer", "X[:,0]", "X[:,1]" if d > 1 else "", marks)
 
 
 learn_halfspace.adversary(

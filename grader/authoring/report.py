@@ -93,8 +93,10 @@ def _print_promises(console: Console, promises: Promises) -> None:
                 *(f"1 - {1 - p:.1e}" if p > 0.999 else f"{p:.2g}" for p in each.credit),
             )
         console.print(table, "")
+    if promises.unfair_loss:
         console.print(
-            f"Chance that a right submission loses pac points: at most {promises.unfair_loss:.1e}."
+            "Chance that a right submission loses pac or adversary points: "
+            f"at most {promises.unfair_loss:.1e}."
         )
     console.print(
         f"Worst-case running time: {promises.worst_seconds:.0f} s of the "

@@ -236,8 +236,8 @@ def disproof_terms(found: Disproof) -> str:
         sentences.append(f"The oracle draws from these rows, and the trial below took {drawn}.")
     else:
         sentences.append(
-            f"Each trial draws m = {count(found.examples, 'example')} from these rows, which is "
-            f"the theorem's size for ε = {found.eps:g} and δ = {found.delta:g}."
+            f"Each trial draws m = {count(found.examples, 'example')} from these rows, which the "
+            f"theorem says is enough for ε = {found.eps:g} and δ = {found.delta:g}."
         )
     if found.errors:
         sentences.append(

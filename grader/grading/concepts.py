@@ -9,6 +9,7 @@ import numpy as np
 
 from grader.grading import answers
 from grader.grading.task import Trial
+from grader.sandbox.worker.values import data_type
 from grader.theory.arrays import Array
 from grader.theory.bounds import Sizes
 from grader.theory.distributions import Distribution, Finite
@@ -16,6 +17,10 @@ from grader.theory.rng import Rng
 
 MISJUDGED_PER_DELTA = 0.01
 """An estimated error puts a trial on the wrong side with probability at most this times δ."""
+
+
+def _as_data(target: Any) -> str:
+    return answers.show(target) if data_type(target) else ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +38,7 @@ class Concepts:
     read: Callable[[Any, Array, Array], Any] | None = None
     error: Callable[[Any, Any, Any], float] | None = None
     axes: tuple[str, str] = ("rows", "")
-    show: Callable[[Any], str] = answers.show
+    show: Callable[[Any], str] = _as_data
 
     def labelled(self, X: Array, target: Any) -> tuple[Array, Array]:
         return X, np.asarray(self.label(target, X), dtype=np.int64)

@@ -65,6 +65,7 @@ class LegalWorld:
         """Evenly weighted, or None if it is not legal."""
         adversary = task.worlds_allowed
         assert adversary
+        parts = rows_of(adversary, parts, slice(None))  # An author's cases may hold lists.
         if not all(legal(*parts) for legal in (task.legal, adversary.legal) if legal):
             return None
         points = len(parts[adversary.row_parts[0]])
@@ -195,7 +196,7 @@ class Draw(NamedTuple):
         return Attempt(Observation(case, reply, None), hypothesis, error, failed, suspect or failed)
 
 
-def rows_of(adversary: Adversary, parts: Parts, rows: Array) -> Parts:
+def rows_of(adversary: Adversary, parts: Parts, rows: Array | slice) -> Parts:
     return tuple(
         np.asarray(each)[rows] if i in adversary.row_parts else each for i, each in enumerate(parts)
     )

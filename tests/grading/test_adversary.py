@@ -176,6 +176,29 @@ def test_a_predictor_is_disproved_by_its_labels(sandbox, tmp_path):
     assert pasted(tmp_path, source.format(">"), example) == {"[False]": 9}
 
 
+def test_a_class_is_disproved_where_the_target_is_a_function(sandbox, tmp_path):
+    problem = Problem("Any rule")
+
+    @problem.learner(Concepts(label=lambda rule, x: rule(x)), PROOF)
+    class Rule:
+        def fit(self, X, y): ...
+        def predict(self, X): ...
+
+    @Rule.scenario()
+    def uniform(rng, s):
+        """Even."""
+        return Line([0], [1]), lambda x: x >= 0.5
+
+    source = (
+        "class Rule:\n"
+        "    def fit(self, x, y): self.theta = x[y == 1].max(initial=-1) if y.any() else 2\n"
+        "    def predict(self, x): return (x >= self.theta).tolist()"
+    )
+    example = own(sandbox, problem, source).evidence.example
+    assert (example.disproof.points, example.disproof.target) == (2, "")
+    assert pasted(tmp_path, source, example) == {example.returned: 9}
+
+
 @pytest.mark.parametrize(("rate", "credit"), [(0.1, 1), (0.25, 0)])
 def test_a_learner_may_fail_at_delta_in_every_world(sandbox, rate, credit):
     source = f"""
