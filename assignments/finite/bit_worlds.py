@@ -17,5 +17,5 @@ def add_adversary(task: Task) -> None:
         "size is the theorem's for that many.",
         legal=lambda X, target: X.shape[1] <= WIDEST,
         sizes=variables,
-        cases=55,
+        cases=48,
     )

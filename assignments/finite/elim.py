@@ -121,6 +121,13 @@ def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return X, target
 
 
+@elim.worlds(1)
+def rare_witnesses(rng: Rng, s: Sizes) -> World:
+    """Each wrong literal is exposed by a point of its own, which weighs 1/200."""
+    X = np.eye(WIDEST + 1, WIDEST, -1, dtype=np.int64) ^ rng.bits(WIDEST)
+    return World((X, random_target(rng, WIDEST, 0)), [200 - WIDEST] + [1] * WIDEST)
+
+
 @elim.worlds(2)
 def counts_past_a_byte(rng: Rng, s: Sizes) -> World:
     """Every literal is true on about 512 of the 529 examples, or on the rest."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader import Array, Clues, Problem, Rng, Sizes, Trial, Wrong, answers, bounds
+from grader import Array, Clues, Problem, Rng, Sizes, Trial, World, Wrong, answers, bounds
 
 from .rows import early_row
 
@@ -223,6 +223,15 @@ def all_wrong_or_all_right(rng: Rng, s: Sizes) -> Sample:
     """Two hypotheses are both always wrong or both always right, on either label."""
     label = s.case % 2
     return np.full((2, 2), label ^ s.case // 2), np.arange(2), np.full(2, label)
+
+
+@erm.worlds(2)
+def many_near_misses(rng: Rng, s: Sizes) -> World:
+    """On 100 even points, 63 hypotheses are just over ε wrong, and the first or last is right."""
+    wrong = rng.uniform(size=(64, 100)).argsort(axis=1, kind="stable") <= int(100 * s.eps)
+    wrong[-s.case] = False
+    y = rng.bits(100)
+    return World((y ^ wrong, np.arange(100), y), np.ones(100))
 
 
 @erm.worlds(2)

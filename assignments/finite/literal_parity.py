@@ -97,7 +97,8 @@ for cases, count in parities.EDGE_CASES:
     learn_literal_parity.cases(2 * count)(_with_each_constant(cases, count))
 learn_literal_parity.efficiency()(_with_constant(parities.large))
 add_adversary(learn_literal_parity)
-learn_literal_parity.worlds(1)(_with_constant(parities.many_variables))
+for worlds in (parities.many_variables, parities.one_variable_a_point):
+    learn_literal_parity.worlds(1)(_with_constant(worlds))
 
 
 @learn_literal_parity.cases(20)

@@ -138,6 +138,11 @@ def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return X, rng.bits(68) | X[0] | X[-1]
 
 
+def one_variable_a_point(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Each of 70 variables has a point to itself, so no equation says anything of another."""
+    return np.eye(70, dtype=np.int64), rng.coins(0.9, 70)
+
+
 def late_pivots(rng: Rng, s: Sizes) -> World:
     """Three common points have ten equal columns each, and each of the other 30 columns has a rare
     equation to itself."""

@@ -7,7 +7,16 @@ import numpy as np
 from grader import Array, Clues, Problem, bounds
 
 from .bit_worlds import add_adversary
-from .parities import CASES, EDGE_CASES, PARITIES, SCENARIOS, large, late_pivots, many_variables
+from .parities import (
+    CASES,
+    EDGE_CASES,
+    PARITIES,
+    SCENARIOS,
+    large,
+    late_pivots,
+    many_variables,
+    one_variable_a_point,
+)
 
 problem = Problem("Parities", n=20)
 
@@ -29,6 +38,7 @@ for cases, count in CASES + EDGE_CASES:
 learn_parity.efficiency()(large)
 add_adversary(learn_parity)
 learn_parity.worlds(1)(many_variables)
+learn_parity.worlds(1)(one_variable_a_point)
 learn_parity.worlds(3)(late_pivots)
 
 

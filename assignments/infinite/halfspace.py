@@ -165,10 +165,18 @@ learn_halfspace.adversary(
 )
 
 
+@learn_halfspace.worlds(2)
+def two_chords(rng: Rng, s: Sizes) -> World:
+    """The ends of a chord on each side of the boundary. A perceptron needs about 70 updates."""
+    X = np.array([[22, 60], [22, -60], [38, 51], [38, -51]]) / STEPS
+    side = (-1) ** s.case
+    return World((X, (np.array([side, 0]), side * 30 / STEPS)), np.ones(4))
+
+
 @learn_halfspace.worlds(8)
 def on_the_margin(rng: Rng, s: Sizes) -> World:
-    """Two points at the edge of the ball need many updates. One may be rare, or have a crowd far
-    behind it."""
+    """Two points at the edge of the ball lie on the margin. One may be rare, or have a crowd
+    far behind it."""
     X, (a, theta) = _on_an_axis(rng, np.array([64, 48, -64]), 56, 1 + s.case % 2)
     weights = ([20, 20, 1], [1, 14, 1], [14, 1, 1], [3, 3, 4])[s.case // 2]
     return World((X, (a, theta) if rng.integers(0, 2) else (-a, -theta)), weights)

@@ -152,6 +152,16 @@ def every_k(rng: Rng, s: Sizes) -> Sample:
     return *noisy.stretches(rng, rng.integers(1, 3, size=2 * k + 1), 1), k
 
 
+@erm_intervals.cases(4)
+def heavy_values(rng: Rng, s: Sizes) -> Sample:
+    """One value with several rows outweighs a few with one row each, and so decides a gap."""
+    ones, zeros = ([4], [1, 1, 1]) if s.case % 2 else ([1, 1, 1], [4])
+    copies = np.array(ones + zeros + ones)
+    labels = np.repeat([1, 0, 1], [len(ones), len(zeros), len(ones)])
+    rows = np.repeat(np.arange(len(copies)), copies)[rng.permutation(copies.sum())]
+    return np.sort(distinct(rng, len(copies)))[rows], labels[rows], 1
+
+
 @erm_intervals.cases(3)
 def long_stretches(rng: Rng, s: Sizes) -> Sample:
     """300 values and k = 1. To bridge a gap of about 100 saves one mistake, or costs one."""

@@ -270,6 +270,15 @@ def two_valleys(rng: Rng, s: Sizes) -> Parts:
     return np.concatenate([trained, places, others])[order], y[order], _COMB_GRID, _LARGEST_K
 
 
+@select_by_holdout.cases(2)
+def last_row(rng: Rng, s: Sizes) -> Parts:
+    """Of the most rows that are allowed, the very last decides."""
+    places = np.append([0, 0, 1, 2, 3], np.ones(_MOST_ROWS - 5, dtype=np.int64))
+    y = np.append([1, 1, 0, 0, 1], np.zeros(_MOST_ROWS - 5, dtype=np.int64))
+    places[-1], y[-1] = 3, s.case
+    return places, y, 5, 2
+
+
 @select_by_holdout.cases(3)
 def all_wrong(rng: Rng, s: Sizes) -> Parts:
     """Every union gets every held-out row wrong."""
@@ -288,6 +297,15 @@ def _mean_price(m: int, largest: int, delta: float) -> float:
     """What an interval after the first adds to the penalty, on average and in rows."""
     penalties = _penalties(m, largest, _COMB_GRID, delta)
     return round(m * float(penalties[-1] - penalties[0]) / (largest - 1), 3)
+
+
+@select_by_penalty.cases(2)
+def ends_of_the_sample(rng: Rng, s: Sizes) -> Parts:
+    """Of the most rows that are allowed, the first or last few just pay for a second interval."""
+    saved = int(_mean_price(_MOST_ROWS, 2, 0.1)) + 1
+    places = _comb(np.array([saved + 1, saved]), _MOST_ROWS)
+    places = np.roll(places, -(saved + 1 + s.case * saved))
+    return places, 1 - places % 2, _COMB_GRID, 2, 0.1
 
 
 @select_by_penalty.cases(8)

@@ -170,6 +170,14 @@ learn_rectangle.adversary(
 learn_rectangle.worlds(1)(no_positives_far_out)
 
 
+@learn_rectangle.worlds(1)
+def four_arms(rng: Rng, s: Sizes) -> Case:
+    """Positives along a cross, so that each side has to be found from points of its own."""
+    steps = np.arange(1.0, 26)
+    arms = [np.outer(steps, direction) for direction in ((1, 0), (-1, 0), (0, 1), (0, -1))]
+    return np.vstack(arms) + 0.0, np.array([-25.0, 25, -25, 25])
+
+
 @learn_rectangle.worlds(2)
 def in_a_far_corner(rng: Rng, s: Sizes) -> Case:
     """A positive at one end of the range, and a negative just inside it."""

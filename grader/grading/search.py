@@ -32,7 +32,7 @@ _LEADS_CLIMBED = 6
 _STEPS = 24
 _OFTEN = 0.6
 _MOST_POINTS_AIMED_AT = 100
-_WRONG_ANSWERS_TO_RACE = 5
+_MANY_WRONG_ANSWERS = 5
 _HEATS = ((32, 12), (8, 48))
 """So many of the best worlds are each given so many trials."""
 
@@ -88,8 +88,13 @@ class Trials:
         self, student: Answerer, draws: Draws, problem: str, plan: Callable[[float], Plan]
     ) -> None:
         self.student, self.draws, self.problem, self.plan = student, draws, problem, plan
-        self.work = self.wrong_answers = 0
+        self.work = self._wrong_answers = 0
         self._numbers = count()
+
+    @property
+    def often_wrong(self) -> bool:
+        """Whether several samples of the theorem's size have had a wrong answer."""
+        return self._wrong_answers >= _MANY_WRONG_ANSWERS
 
     def start(self, task: Task) -> tuple[Rng, int]:
         return self.draws.start((self.problem, "adversary", task.name, "", next(self._numbers)))
@@ -108,7 +113,8 @@ class Trials:
             self.work += _CALL_WORK + reply.drawn * (_DRAW_WORK + width)
             self.work += sum(each.size for each in arrays)
             attempt = draw.judge(reply, probe)
-            self.wrong_answers += attempt.suspect and draw.is_trial
+            if attempt.suspect and draw.is_trial:
+                self._wrong_answers += 1
             if attempt.observation.failure:
                 replies.close()
             yield draw, attempt
@@ -164,7 +170,7 @@ class Search:
         self._begin_phase()
         climbed = [each for lead in islice(chosen, _LEADS_CLIMBED) for each in self._climb(lead)]
         # Code that is hardly ever wrong on a full sample is spared the rest.
-        if self._trials.wrong_answers >= _WRONG_ANSWERS_TO_RACE:
+        if self._trials.often_wrong:
             self._begin_phase()
             self._race(climbed + leads[:_LEADS_CLIMBED])
 

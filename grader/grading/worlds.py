@@ -36,13 +36,17 @@ class World(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """One trial in a world. `suspect` means that the exact check would call its answer wrong."""
+    """One trial in a world. `suspect` means that the exact check would call its answer wrong.
+
+    `rows` says which point each example of its sample was.
+    """
 
     observation: Observation
     hypothesis: Any = None
     error: float = math.inf
     failed: bool = True
     suspect: bool = True
+    rows: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +197,8 @@ class Draw(NamedTuple):
         except (Invalid, Wrong) as invalid:
             return Attempt(Observation(case, reply, Failure("invalid", str(invalid))))
         failed = error > world.sizes.eps + SLACK
-        return Attempt(Observation(case, reply, None), hypothesis, error, failed, suspect or failed)
+        seen = Observation(case, reply, None)
+        return Attempt(seen, hypothesis, error, failed, suspect or failed, rows)
 
 
 def rows_of(adversary: Adversary, parts: Parts, rows: Array | slice) -> Parts:

@@ -46,12 +46,16 @@ def own(sandbox, problem, source, secret="secret"):
     return outcome
 
 
+def numbers(text):
+    return sorted(map(float, re.findall(r"-?[\d.]+", re.sub(r"np\.\w+", "", text))))
+
+
 def pasted(folder, source, example):
     """How often the lines got each answer."""
     (folder / "solution.py").write_text(source)
     done = run(sys.executable, "-c", example.code, cwd=folder)
     assert done.returncode == 0, done.stderr
-    return Counter(dict(eval(done.stdout)))
+    return Counter(dict(eval(done.stdout.splitlines()[-1])))
 
 
 def test_an_erm_that_never_picks_the_last_hypothesis_passes_pac_but_is_disproved(sandbox):
@@ -62,7 +66,7 @@ def test_an_erm_that_never_picks_the_last_hypothesis_passes_pac_but_is_disproved
     assert results["tests"][1]["tags"] == ["erm", "adversary"]
     for text in (terminal.render(result), html.render(result), results["tests"][1]["output"]):
         text = " ".join(text.split())
-        assert "your error was 1 in 9 of 9 trials; the theorem lets 1 trial in 10 fail." in text
+        assert "your error was 1.0 in 9 of 9 trials; the theorem lets 1 trial in 10 fail." in text
         assert "weight" in text and "m = 30 examples" in text and "import erm" in text
 
 
@@ -81,11 +85,15 @@ def test_a_disproof_is_small_and_its_lines_give_the_same_answer(sandbox, tmp_pat
     assert example.disproof.points == len(example.tables[0].rows) == points
     assert example.disproof.interval[0] > example.disproof.delta
     commonest = pasted(tmp_path, mistake(path), example).most_common(1)[0][0]
-
-    def numbers(text):
-        return sorted(map(float, re.findall(r"-?[\d.]+", re.sub(r"np\.\w+", "", text))))
-
     assert numbers(commonest) == numbers(example.returned)
+
+
+def test_an_answer_that_seldom_repeats_comes_with_its_own_sample(sandbox, tmp_path):
+    path = "infinite/halfspace/least_squares"
+    example = attacked(sandbox, mistake(path), path).checks[0].outcome.evidence.example
+    (tmp_path / "solution.py").write_text(mistake(path))
+    first = run(sys.executable, "-c", example.code, cwd=tmp_path).stdout.splitlines()[0]
+    assert numbers(first) == pytest.approx(numbers(example.returned))
 
 
 def test_noisy_worlds_speak_of_excess_error_and_have_a_picture(sandbox, visit):

@@ -12,6 +12,8 @@ from grader.grading.task import Task
 from grader.sandbox.student import Answerer, Student
 from grader.verdict.sequential import Plan
 
+_SEARCHES_FOR_FEEDBACK = 2
+
 
 @dataclass(frozen=True, kw_only=True)
 class AdversaryCheck(StatisticalCheck):
@@ -71,8 +73,14 @@ class AdversaryCheck(StatisticalCheck):
 
     def gather(self, student: Student, draws: Draws, seen: list[Observation] | None) -> Evidence:
         """`seen` says only whether there is a world to find. Finding it again is quick."""
+        if seen == []:
+            return Evidence()
         trials = self.trials(student, draws)
-        if seen == [] or not (finding := self.find(trials)[0]):
+        for _ in range(_SEARCHES_FOR_FEEDBACK):
+            # Hidden draws may have been luckier, so code that is often wrong is pursued again.
+            if (finding := self.find(trials)[0]) or not trials.often_wrong:
+                break
+        if not finding:
             return Evidence()
         from grader.grading.evidence import disproof  # Most learners need none.
 

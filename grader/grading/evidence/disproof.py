@@ -17,7 +17,7 @@ from grader.grading.evidence.replay import literal
 from grader.grading.evidence.shrink import simplify
 from grader.grading.record import Disproof, Evidence, Example, Table
 from grader.grading.search import Finding, Trials
-from grader.grading.task import Parts
+from grader.grading.task import Parts, Task
 from grader.grading.worlds import Attempt, LegalWorld
 from grader.sandbox.lending import Oracle
 from grader.sandbox.messages import Failure
@@ -137,8 +137,9 @@ def _subsets(world: LegalWorld) -> Iterator[LegalWorld | None]:
 def describe(finding: Finding, trials: Trials) -> Example:
     world, failures = finding.world, finding.failures
     adversary, last = world.adversary, finding.attempts[-1]
-    shown = last if last.observation.failure else _typical(failures)
+    shown, share = (last, 1.0) if last.observation.failure else _typical(failures)
     seen, errors = shown.observation, [each.error for each in failures]
+    repeats = _TRIALS_TO_CRASH if seen.failure else len(finding.attempts)
     picture = None
     if adversary.picture and not seen.failure:
         picture = adversary.picture(shown.hypothesis, world.weights, *world.arguments)
@@ -156,7 +157,7 @@ def describe(finding: Finding, trials: Trials) -> Example:
         trials=len(finding.attempts),
         failures=len(failures),
         interval=(1 - high, 1 - low),
-        errors=[] if seen.failure else [*dict.fromkeys(map(_plain, (min(errors), max(errors))))],
+        errors=[] if seen.failure else [*dict.fromkeys(map(_error, (min(errors), max(errors))))],
         picture=picture,
     )
     return Example(
@@ -166,14 +167,16 @@ def describe(finding: Finding, trials: Trials) -> Example:
         returned=None if seen.reply.failure else answers.show(seen.reply.value),
         failure=seen.failure or Failure("wrong", _verdict(world, shown)),
         printed=seen.reply.printed,
-        code=_lines(world, shown, _TRIALS_TO_CRASH if seen.failure else len(finding.attempts)),
+        code=_lines(world, shown, repeats, rare=share < 0.5),
         disproof=disproof,
     )
 
 
-def _typical(failures: list[Attempt]) -> Attempt:
+def _typical(failures: list[Attempt]) -> tuple[Attempt, float]:
+    """One with the commonest answer, and the share of them that have it."""
     texts = [answers.show(each.observation.reply.value) for each in failures]
-    return failures[texts.index(Counter(texts).most_common(1)[0][0])]
+    ((commonest, times),) = Counter(texts).most_common(1)
+    return failures[texts.index(commonest)], times / len(failures)
 
 
 def _plain(value: float) -> str:
@@ -182,8 +185,14 @@ def _plain(value: float) -> str:
     return str(fraction) if abs(fraction - value) < 1e-9 else f"{value:.4g}"
 
 
+def _error(value: float) -> str:
+    """Not "1", which would read as the start of "1 in 9"."""
+    text = _plain(value)
+    return f"{text}.0" if text.isdigit() else text
+
+
 def _verdict(world: LegalWorld, attempt: Attempt) -> str:
-    error = f"{_plain(attempt.error)}, which is over ε = {world.sizes.eps:g}."
+    error = f"{_error(attempt.error)}, which is over ε = {world.sizes.eps:g}."
     if world.bound.excess:
         return f"Its error exceeds that of the best in the class by {error}"
     wrong = np.flatnonzero(world.mistakes(attempt.hypothesis)).tolist()
@@ -210,12 +219,12 @@ def _tables(world: LegalWorld, attempt: Attempt) -> list[Table]:
     return [points, *example.tables([each for i, each in enumerate(named) if i not in rows])]
 
 
-def _lines(world: LegalWorld, attempt: Attempt, trials: int) -> str:
-    """Draws new samples from the world, and counts the answers."""
+def _lines(world: LegalWorld, attempt: Attempt, trials: int, rare: bool) -> str:
+    """Counts the answers to new samples. If `attempt`'s is `rare`, they repeat its sample too."""
     if world.size > _MOST_ENTRIES_WRITTEN:
         return ""
     task, named = world.task, _named(world, attempt)
-    X, y = (list(named)[i] for i in world.adversary.row_arguments[-2:])
+    drawn = [list(named)[i] for i in world.adversary.row_arguments]
     counts = world.counts // np.gcd.reduce(world.counts)
     lines = [
         "from collections import Counter",
@@ -225,27 +234,36 @@ def _lines(world: LegalWorld, attempt: Attempt, trials: int) -> str:
         f"weights = {literal(counts)} / {counts.sum()}",
         "rng = np.random.default_rng(0)",
     ]
-    drawn = [list(named)[i] for i in world.adversary.row_arguments]
-    arguments = [
-        f"{name}[rows]" if name in drawn else f"{name}.copy()" if copied else name
-        for name in task.parameters
-        for copied in [isinstance(named.get(name), np.ndarray)]
-    ]
-    body = [f"rows = rng.choice({world.points}, size={world.sizes.m}, p=weights)"]
+
+    def argument(name: str) -> str:
+        if name in drawn:
+            return f"{name}[rows]"
+        return f"{name}.copy()" if isinstance(named.get(name), np.ndarray) else name
+
+    body = _call(task, ", ".join(map(argument, task.parameters)), drawn[0])
     if attempt.observation.case.has_oracle:
         (oracle,) = set(task.parameters) - set(named)
-        body = []
+        parameter = sample = ""
         lines += [
             f"def {oracle}(k=None):",
             f"    rows = rng.choice({world.points}, size=k if k is None else int(k), p=weights)",
-            f"    return {X}[rows].copy(), {y}[rows]",
+            "    return X[rows].copy(), y[rows]",
         ]
-    call = f"{task.name}({', '.join(arguments)})"
-    if task.fits:
-        body += [f"h = {task.name}()", f"h.fit({', '.join(arguments)})"]
-    elif task.returns_predictor:
-        body.append(f"h = {call}")
-    answer = f'getattr(h, "predict", h)({X}.copy())' if task.returns_predictor else call
-    lines += ["def trial():", *(f"    {line}" for line in [*body, f"return {answer}"])]
-    lines.append(f"print(Counter(str(trial()) for _ in range({trials})).most_common(5))")
+    else:
+        parameter, sample = "rows", "sample()"
+        lines.append(f"sample = lambda: rng.choice({world.points}, {world.sizes.m}, p=weights)")
+    lines += [f"def trial({parameter}):", *(f"    {line}" for line in body)]
+    if rare and attempt.rows is not None and len(attempt.rows) <= _MOST_ENTRIES_WRITTEN:
+        lines.append(f"print(trial({attempt.rows.tolist()}))  # The trial that is shown.")
+    lines.append(f"print(Counter(str(trial({sample})) for _ in range({trials})).most_common(5))")
     return "\n".join(lines)
+
+
+def _call(task: Task, arguments: str, points: str) -> list[str]:
+    if not task.returns_predictor:
+        return [f"return {task.name}({arguments})"]
+    made = [f"h = {task.name}()", f"h.fit({arguments})"]
+    return [
+        *(made if task.fits else [f"h = {task.name}({arguments})"]),
+        f'return getattr(h, "predict", h)({points}.copy())',
+    ]
