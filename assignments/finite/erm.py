@@ -226,6 +226,13 @@ def all_wrong_or_all_right(rng: Rng, s: Sizes) -> Sample:
 
 
 @erm.worlds(2)
+def mostly_wrong(rng: Rng, s: Sizes) -> World:
+    """The first or the last hypothesis is wrong on 4/5 of the weight, and the other on all."""
+    H = np.roll([[0, 1], [0, 0]], s.case, axis=0)
+    return World((H, np.arange(2), np.ones(2, dtype=np.int64)), [4, 1])
+
+
+@erm.worlds(2)
 def many_near_misses(rng: Rng, s: Sizes) -> World:
     """On 100 even points, 63 hypotheses are just over ε wrong, and the first or last is right."""
     wrong = rng.uniform(size=(64, 100)).argsort(axis=1, kind="stable") <= int(100 * s.eps)

@@ -135,7 +135,8 @@ def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """A few points that differ only in their first and last variables, over 64 places apart."""
     X = np.zeros((6, 68), dtype=np.int64)
     X[:, [0, 1, 2, -3, -2, -1]] = np.eye(6, dtype=np.int64)
-    return X, rng.bits(68) | X[0] | X[-1]
+    X[0, -1] = 1
+    return X, rng.bits(68) | X[0]
 
 
 def one_variable_a_point(rng: Rng, s: Sizes) -> tuple[Array, Array]:

@@ -137,9 +137,9 @@ erm_threshold.adversary(
 
 @erm_threshold.worlds(4)
 def at_an_end(rng: Rng, s: Sizes) -> World:
-    """All the weight is on 0, or on 1, where one label is somewhat more common."""
+    """All the weight is on 0, or on 1, where one label is twice as common."""
     label = s.case // 2
-    return World((np.full(2, s.case % 2 * 1.0), np.array([label, 1 - label])), [7, 3])
+    return World((np.full(2, s.case % 2 * 1.0), np.array([label, 1 - label])), [2, 1])
 
 
 @erm_threshold.worlds(2)

@@ -245,6 +245,14 @@ def one_wrong_event(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return _as_outcomes(rng, subsets[order]), steps[order] / _STEPS
 
 
+@is_probability_measure.cases(6)
+def total_just_off(rng: Rng, s: Sizes) -> tuple[Array, Array]:
+    """Probabilities add as they should, to 1 or to one step more or less."""
+    subsets, shares = _measure(rng, (1, 4)[int(s.case) // 3])
+    shares[shares.argmax()] += int(s.case) % 3 - 1
+    return _as_outcomes(rng, subsets), subsets @ shares / _STEPS
+
+
 @is_probability_measure.cases(4)
 def two_events(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """Only the empty event and the whole space, whose probabilities may have changed places."""
