@@ -208,11 +208,14 @@ _LEAST_CAP_IN_A_WORLD = 5000
 
 
 class _Withheld(Examples):
-    """Of two points, the first comes `wait` times and the second from then on."""
+    """Of two points, the second is sure to come right after the `wait`."""
 
     def __call__(self, start: int, stop: int) -> tuple[Array, Array]:
-        X = self.distribution.p[(np.arange(start, stop) >= self.wait).astype(int)].astype(np.int64)
-        return X, disjunctions.label(self.target, X)
+        X, y = super().__call__(start, stop)
+        if start <= self.wait < stop:
+            X[self.wait - start] = self.distribution.p[1]
+            y = disjunctions.label(self.target, X)
+        return X, y
 
 
 def _oracle_of(rng: Rng, s: Sizes, weights: Array, X: Array, target: Array) -> Arguments:
@@ -223,7 +226,9 @@ def _oracle_of(rng: Rng, s: Sizes, weights: Array, X: Array, target: Array) -> A
     if s.probe and len(X) == 2 and weights[0] > weights[1]:
         wait = int(round(math.log(1.5 * s.delta) / math.log(weights[0]), 6))
         examples = _Withheld(examples.key, examples.distribution, target, max(wait, 1))
-    return Oracle(examples, max(oracle.cap, _LEAST_CAP_IN_A_WORLD)), s.n, s.eps, s.delta
+    cap = max(oracle.cap, _LEAST_CAP_IN_A_WORLD)
+    # Nobody is told how many examples a probe drew.
+    return Oracle(examples, cap, batch=_BLOCK if s.probe else 1), s.n, s.eps, s.delta
 
 
 learn_from_oracle.adversary(

@@ -135,10 +135,10 @@ erm_threshold.adversary(
 )
 
 
-@erm_threshold.worlds(4)
+@erm_threshold.worlds(6)
 def at_an_end(rng: Rng, s: Sizes) -> World:
     """All the weight is on 0, or on 1, where one label is twice as common."""
-    label = s.case // 2
+    label = s.case // 2 % 2
     return World((np.full(2, s.case % 2 * 1.0), np.array([label, 1 - label])), [2, 1])
 
 

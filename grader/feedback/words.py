@@ -231,7 +231,9 @@ def _disproof_heading(found: Disproof, after_other_call: bool) -> str:
 def disproof_terms(found: Disproof) -> str:
     """What a trial in the world was, and how often one fails."""
     sentences = [f"The target is {found.target}."] if found.target else []
-    if found.oracle:
+    if found.oracle and not found.errors:
+        sentences.append("The oracle draws from these rows.")
+    elif found.oracle:
         drawn = count(found.examples, "example")
         sentences.append(f"The oracle draws from these rows, and the trial below took {drawn}.")
     else:

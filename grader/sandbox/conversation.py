@@ -293,8 +293,9 @@ class Conversation:
         start, stop = self._uses[number], self._uses[number] + count
         if stop > oracle.cap:
             raise Stopped(Failure("greedy", f"The cap here is {oracle.cap:,}."))
-        if count == 1 and start >= _SINGLE_DRAWS:
-            stop = min(start + start // _READ_AHEAD, oracle.cap)
+        if count == 1:
+            ahead = start // _READ_AHEAD if start >= _SINGLE_DRAWS else 1
+            stop = min(start + max(ahead, oracle.batch), oracle.cap)
         self._uses[number], self.drawn = stop, self.drawn + stop - start
         return tuple(oracle.examples(start, stop))
 

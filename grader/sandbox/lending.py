@@ -19,11 +19,13 @@ _BYTES_A_ROW = 10
 class Oracle(NamedTuple):
     """As an argument, lets the learner draw up to `cap` examples.
 
-    `examples(start, stop)` gives those positions of one fixed, endless sample, as (X, y).
+    `examples(start, stop)` gives those positions of one fixed, endless sample, as (X, y). Single
+    draws are fetched, and counted, `batch` at a time, which saves round trips.
     """
 
     examples: Callable[[int, int], tuple[Any, Any]]
     cap: int
+    batch: int = 1
 
 
 class Callback(NamedTuple):

@@ -199,9 +199,13 @@ def test_an_oracles_examples_are_freed_with_its_trial(sandbox):
     assert check.outcome.failure_kinds == {"wrong"}
 
 
-@pytest.mark.parametrize(("wanted", "counted"), [(1000, 1000), (1001, 1062), (1100, 1100)])
-def test_long_runs_of_single_draws_are_read_ahead_within_the_cap(wanted, counted):
-    oracle = Oracle(lambda start, stop: (np.arange(start, stop), np.zeros(stop - start)), 1100)
+@pytest.mark.parametrize(
+    ("wanted", "batch", "counted"), [(1000, 1, 1000), (1001, 1, 1062), (1100, 1, 1100), (9, 8, 16)]
+)
+def test_long_runs_of_single_draws_are_read_ahead_within_the_cap(wanted, batch, counted):
+    oracle = Oracle(
+        lambda start, stop: (np.arange(start, stop), np.zeros(stop - start)), 1100, batch
+    )
     request = Lender().request(SOLUTION, "f", [oracle], {}, "data", 0)
     reply = LocalStudent(f=lambda draw: [draw()[0] for _ in range(wanted)]).run(request)
     assert (reply.value, reply.drawn) == (list(range(wanted)), counted)
