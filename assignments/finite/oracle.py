@@ -273,7 +273,7 @@ def several_rare_points(rng: Rng, s: Sizes) -> World:
     return _world(rare_points(rng, s, s.case % 2), s.eps, s.delta)
 
 
-@learn_from_oracle.worlds(2)
+@learn_from_oracle.worlds(3)
 def longest_sample(rng: Rng, s: Sizes) -> World:
     """Each of 20 points turns up less than once in a thousand examples. ε allows missing five."""
     return _world(_neighbours(rng, np.full(20, 0.00085), np.zeros(20, dtype=np.int64)), 0.005, 0.3)
