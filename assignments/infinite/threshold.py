@@ -144,9 +144,16 @@ learn_threshold.adversary(
     legal=well_apart,
     sizes=lambda x, target: {},
     picture=threshold_picture,
-    cases=36,
+    cases=34,
 )
 learn_threshold.worlds(12)(one_value)
+
+
+@learn_threshold.worlds(1)
+def side_by_side(rng: Rng, s: Sizes) -> tuple[Array, float]:
+    """A 0 and a 1 are as close as they may be."""
+    x = crowded(rng, 2)
+    return x, x.max()
 
 
 add_threshold_hints(learn_threshold)

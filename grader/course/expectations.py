@@ -3,6 +3,7 @@
 from typing import get_args
 
 from grader.course.known import Known
+from grader.course.settings import no_such
 from grader.grading.record import Kind, Result
 
 
@@ -36,9 +37,13 @@ def against_mistake(known: Known, result: Result) -> list[str]:
     named = {
         check.kind: check for check in reversed(result.checks) if check.kind in known.caught_by
     }
-    if not named or set(known.caught_by + known.passes) - set(get_args(Kind)):
+    if not named:
         kinds = ", ".join(check.kind for check in result.checks)
         complaints.append(f"needs a comment `# caught by: CHECK` that names one of: {kinds}")
+    elif unknown := sorted(set(known.caught_by + known.passes) - set(get_args(Kind))):
+        complaints.append(
+            f"names a check in its comments, but {no_such(unknown[0], get_args(Kind))}"
+        )
     for kind, check in named.items():
         if check.outcome.credit == 1:
             complaints.append(f"is not caught by the {kind} check")

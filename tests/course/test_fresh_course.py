@@ -112,6 +112,7 @@ def test_validate_prints_the_matrix_and_flags_an_easy_scenario(course):
             "exact\n# passes: adversary",
             "is meant to pass the adversary check",
         ),
+        ("reference/lists/mistakes/decision-list/one_pass.py", "adversary", "adversery", "Did you"),
         ("assignments/lists/assignment.toml", "2 }", "2 }\ncpu_seconds.pac = 400", "outlast"),
     ],
 )
