@@ -114,9 +114,9 @@ add_adversary(elim)
 
 @elim.worlds(1)
 def many_variables(rng: Rng, s: Sizes) -> tuple[Array, Array]:
-    """A few points, with more variables than a 64-bit number has bits."""
-    X, target = rng.bits((3, WIDEST)), random_target(rng, WIDEST, 0)
-    X[:, [0, -1]], X[:, [1, -2]], X[:, -3] = 1, 0, (1, 0, 0)
+    """Two points differ in one variable, beyond the 64 that a machine word has room for."""
+    X, target = np.tile(rng.bits(WIDEST), (2, 1)), random_target(rng, WIDEST, 0)
+    X[:, [0, -1]], X[:, [1, -2]], X[:, -3] = 1, 0, (1, 0)
     target[-3, 0] = 1
     return X, target
 

@@ -167,7 +167,7 @@ learn_rectangle.adversary(
     picture=_world_picture,
     cases=40,
 )
-learn_rectangle.worlds(1)(no_positives_far_out)
+learn_rectangle.worlds(2)(no_positives_far_out)
 
 
 @learn_rectangle.worlds(1)
