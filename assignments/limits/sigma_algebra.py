@@ -245,11 +245,11 @@ def one_wrong_event(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     return _as_outcomes(rng, subsets[order]), steps[order] / _STEPS
 
 
-@is_probability_measure.cases(6)
+@is_probability_measure.cases(8)
 def total_just_off(rng: Rng, s: Sizes) -> tuple[Array, Array]:
     """Probabilities add as they should, to 1 or to one step more or less."""
-    subsets, shares = _measure(rng, (1, 4)[int(s.case) // 3])
-    shares[shares.argmax()] += int(s.case) % 3 - 1
+    subsets, shares = _measure(rng, (1, 4)[int(s.case) // 4])
+    shares[shares.argmax()] += (-1, 0, 1, 0)[int(s.case) % 4]
     return _as_outcomes(rng, subsets), subsets @ shares / _STEPS
 
 

@@ -105,7 +105,12 @@ def test_validate_prints_the_matrix_and_flags_an_easy_scenario(course):
             r"line \d+: scenario .* examples",
         ),
         ("reference/lists/solution.py", "rules = []", "rules = oops", r"(?s)reference .* line 2"),
-        ("reference/lists/mistakes/decision-list/one_pass.py", "exact", "x", "caught by"),
+        (
+            "reference/lists/mistakes/decision-list/one_pass.py",
+            "exact, adversary",
+            "x",
+            "caught by",
+        ),
         (
             "reference/lists/mistakes/decision-list/one_pass.py",
             "exact, adversary",
